@@ -1,6 +1,7 @@
 """The small sentence encoder that the embedded model runs on this machine."""
 
 import hashlib
+import os
 import threading
 from dataclasses import dataclass
 from functools import cached_property
@@ -76,9 +77,12 @@ class Encoder:
 
 class _Network:
     def __init__(self, weights: Path, tokenizer: Path) -> None:
+        # onnxruntime reports to its makers unless this is set when it is imported.
+        os.environ["ORT_DISABLE_TELEMETRY"] = "1"
         import onnxruntime
         from tokenizers import Tokenizer
 
+        onnxruntime.disable_telemetry_events()  # For Windows, and for a program that imported it before us.
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = options.inter_op_num_threads = 1  # Callers bring a thread per core.
         try:
@@ -121,11 +125,13 @@ def _unit(vectors: "Vectors") -> "Vectors":
 
 
 def _from_hub(name: str) -> Path:
-    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+    from huggingface_hub import constants, hf_hub_download, try_to_load_from_cache
 
     cached = try_to_load_from_cache(REPOSITORY, name, revision=REVISION)
     if isinstance(cached, str):
         return Path(cached)
+    # Or the client reports on the transfer, and on the tools around it. Its variable is read only at import.
+    constants.HF_HUB_DISABLE_TELEMETRY = True
     try:
         return Path(hf_hub_download(REPOSITORY, name, revision=REVISION))
     except Exception as error:  # The client raises its own errors, its HTTP library's and the system's.

@@ -32,7 +32,12 @@ _TITLES = {400: "That cannot be done", 403: "Not allowed", 404: "Not found", 409
 
 def make_app(store: str | Path | None = None, hosts: Collection[str] = ()) -> FastAPI:
     """`hosts` are the names that it answers to, besides loopback's."""
-    app = FastAPI(openapi_url=None, lifespan=_lifespan)
+    app = FastAPI(
+        openapi_url=None,  # Its documentation pages load scripts from other hosts.
+        # Addresses hold conversations' ids, and would go to any collector that the machine is set up for.
+        telemetry={"auto_configure": False, "tracing": False, "metrics": False, "logs": False},
+        lifespan=_lifespan,
+    )
     app.state.location = store
     app.state.store = open_store(store)
     app.state.hosts = {*LOOPBACK, *(host.lower() for host in hosts)}

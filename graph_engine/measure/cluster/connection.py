@@ -58,6 +58,8 @@ def _kept_quiet() -> Iterator[None]:
     with (
         patch.dict(os.environ, _ENVIRONMENT),
         patch("ray._private.ray_constants.ENABLE_RAY_CLUSTER", False),
+        # Under `uv run`, Ray would copy the working folder, with its transcripts and keys, to the cluster.
+        patch("ray._private.ray_constants.RAY_ENABLE_UV_RUN_RUNTIME_ENV", False),
         # With the dashboard and usage reporting off, this server still probes clouds' metadata services.
         patch("ray._private.node.Node.start_api_server", lambda *_, **__: None),
         # Ray records the command line, where a URL can hold a password.
