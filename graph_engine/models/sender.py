@@ -79,6 +79,10 @@ class Sender:
             self.usage += Usage(unmetered=1)
             late = f"no answer in {self._settings.timeout:g} s; raise --timeout, or lower --concurrency"
             raise CallFailed("timeout", late) from None
+        except CallFailed as failure:
+            if failure.cause == "reply_too_large":
+                self.usage += Usage(unmetered=1)
+            raise
         finally:
             tries.seconds -= monotonic() - started
 

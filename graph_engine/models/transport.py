@@ -2,17 +2,20 @@
 
 import time
 from collections.abc import Mapping
-from contextlib import suppress
+from contextlib import aclosing, suppress
 from dataclasses import dataclass
 from email.utils import parsedate_to_datetime
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import aiohttp
 import openai
 from pydantic_core import to_json
 
 from graph_engine.models.address import Address
-from graph_engine.models.usage import CallFailed
+from graph_engine.models.usage import MAX_REPLY_BYTES, CallFailed, reply_too_large
+
+if TYPE_CHECKING:
+    import httpx2
 
 _CONNECT_SECONDS = 10
 
@@ -37,8 +40,12 @@ class Transport:
             max_retries=0,
             # The SDK's timeout starts again with every byte, so the caller keeps the deadline.
             timeout=openai.Timeout(None, connect=min(_CONNECT_SECONDS, timeout / 10)),
-            # A redirect or a proxy would take transcripts somewhere that the user did not name.
-            http_client=openai.DefaultAioHttpClient(follow_redirects=False, trust_env=not address.is_local),
+            http_client=openai.DefaultAioHttpClient(
+                # A redirect or a proxy would take transcripts somewhere that the user did not name.
+                follow_redirects=False,
+                trust_env=not address.is_local,
+                event_hooks={"response": [_read_within_limit]},
+            ),
         )
 
     async def post(self, body: dict[str, Any]) -> Response:
@@ -55,6 +62,18 @@ class Transport:
 
 
 _JSON: openai.RequestOptions = {"headers": {"Content-Type": "application/json"}}
+
+
+async def _read_within_limit(response: "httpx2.Response") -> None:
+    """Read the body before the SDK does, which takes any size. Bytes are counted once decompressed."""
+    body = bytearray()
+    async with aclosing(response.aiter_bytes()) as parts:
+        async for part in parts:
+            body += part
+            if len(body) > MAX_REPLY_BYTES:
+                body.clear()  # The error's traceback keeps this frame alive.
+                raise reply_too_large()
+    response._content = bytes(body)  # Where `aread` keeps it: there is no public way to hand a body back.
 
 
 def _no_response(error: BaseException) -> CallFailed:

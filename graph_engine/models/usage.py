@@ -74,6 +74,10 @@ def _spent(limit: str, flag: str) -> RunStopped:
     return RunStopped(f"the budget of {limit} is spent\n  run again to spend as much more, or raise {flag}")
 
 
+MAX_REPLY_BYTES = 8 * 2**20
+"""For a model or an agent. It is far above any real reply, and every call in flight may hold this much."""
+
+
 class CallFailed(Exception):
     """One call gave no answer. Other calls can go on."""
 
@@ -85,3 +89,7 @@ class CallFailed(Exception):
 
     def __str__(self) -> str:
         return f"{self.cause}: {self.detail}" if self.detail else self.cause
+
+
+def reply_too_large() -> CallFailed:
+    return CallFailed("reply_too_large", f"the reply is larger than the limit of {MAX_REPLY_BYTES >> 20} MB")

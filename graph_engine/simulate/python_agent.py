@@ -3,22 +3,26 @@
 import asyncio
 import inspect
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import Future
 from contextlib import suppress
 from functools import partial
 from importlib import import_module
+from itertools import accumulate, chain
 from pathlib import Path
 from threading import Thread
 from types import ModuleType
 from typing import Any
 
+from graph_engine.conversations.limits import MAX_DEPTH
 from graph_engine.errors import did_you_mean, refuse
 from graph_engine.fingerprint import fingerprint
-from graph_engine.models.usage import CallFailed
+from graph_engine.models.usage import MAX_REPLY_BYTES, CallFailed, reply_too_large
 from graph_engine.simulate.agents import Reply, Request, read_reply
 
 Function = Callable[..., Any]
+
+_LONGEST_ERROR = 2_000
 
 
 class PythonAgent:
@@ -104,11 +108,27 @@ async def call(function: Function, timeout: float, *arguments: Any) -> Any:
     try:
         async with deadline:
             result = await _in_thread(function, arguments)
-            return await result if inspect.isawaitable(result) else result
+            result = await result if inspect.isawaitable(result) else result
     except (Exception, SystemExit) as error:  # The user's function can raise anything.
         if deadline.expired():
             raise CallFailed("timeout", f"no reply in {timeout:g} s; raise --agent-timeout") from None
-        raise CallFailed("exception", repr(error)) from None
+        raise CallFailed("exception", repr(error)[:_LONGEST_ERROR]) from None
+    if any(total > MAX_REPLY_BYTES for total in accumulate(_sizes(result))):
+        raise reply_too_large()
+    return result
+
+
+def _sizes(value: Any, depth: int = 0) -> Iterator[int]:
+    """The bytes of each part, about as in JSON. Encoding the whole would copy a value of any size."""
+    if isinstance(value, Mapping | list | tuple):
+        yield 2
+        parts = chain.from_iterable(value.items()) if isinstance(value, Mapping) else value
+        for part in parts if depth <= MAX_DEPTH else ():
+            yield from _sizes(part, depth + 1)
+    elif isinstance(value, bytes):
+        yield len(value)
+    else:
+        yield len(str(value)[:MAX_REPLY_BYTES].encode(errors="replace")) + 2
 
 
 def _in_thread(function: Function, arguments: tuple[Any, ...]) -> "asyncio.Future[Any]":
