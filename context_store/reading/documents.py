@@ -1,5 +1,8 @@
 """PDF and DOCX, through the libraries of the `documents` extra."""
 
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -21,13 +24,30 @@ def read_pdf(path: Path, kind: Kind) -> Reading:
     _require("pypdf", path)
     from pypdf import PdfReader
 
-    with parsing(path, "PDF"):
+    with parsing(path, "PDF"), _skipped_parts() as skipped:
         pages = [page.extract_text().strip() for page in PdfReader(path).pages]
     if not any(pages):
         raise refuse("this PDF has no text", _SCAN_FIX, path)
     blank = ", ".join(str(number) for number, text in enumerate(pages, start=1) if not text)
     warnings = (f"no text was found on page {blank}",) if blank else ()
-    return _converted("\n\n".join(pages), kind)._replace(warnings=warnings)
+    return _converted("\n\n".join(pages), kind)._replace(warnings=(*warnings, *skipped[:1]))
+
+
+@contextmanager
+def _skipped_parts() -> Iterator[list[str]]:
+    """pypdf only logs the parts of a page that it passes over, as damaged or as beyond its limits."""
+    skipped: list[str] = []
+
+    def note(record: logging.LogRecord) -> bool:
+        skipped.append(f"part of a page could not be read ({record.getMessage()})")
+        return False
+
+    logger = logging.getLogger("pypdf._page")
+    logger.addFilter(note)
+    try:
+        yield skipped
+    finally:
+        logger.removeFilter(note)
 
 
 def read_docx(path: Path, kind: Kind) -> Reading:
