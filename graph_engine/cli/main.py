@@ -1,66 +1,33 @@
-"""The `graph-engine` command. Its modules import the heavy libraries only when they run."""
+"""The `graph-engine` command. It imports little, so that Ctrl-C is handled from its first moments."""
 
 import atexit
 import gc
 import sys
-from collections.abc import Collection
-from importlib import import_module
-from io import TextIOWrapper
-from typing import Annotated
-
-import typer
-
-# Each is a module here, with a function of the same name or, for a group of commands, an `app`.
-_COMMANDS = {
-    "Measure": ("demo", "run", "aggregate", "plan", "explain", "diff", "report"),
-    "Author": ("init", "check", "test", "release"),
-    "Audit": ("fidelity", "fit", "review", "serve"),
-    "Grade and simulate": ("score", "calibrate", "simulate"),
-    "Data": ("context", "convert", "runs", "forget"),
-}
-_PANELS = {name: panel for panel, names in _COMMANDS.items() for name in names}
 
 
 def main(arguments: list[str] | None = None) -> None:
     """Run the command with these words. It ends by raising `SystemExit` with the exit status."""
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, TextIOWrapper):
-            stream.reconfigure(errors="replace")
-    if arguments is None:
-        _collect_less()
-    words = sys.argv[1:] if arguments is None else arguments
-    if words[:1] == ["runs"] and all(word[:1] == "-" and word != "--help" for word in words[1:2]):
-        words = ["runs", "list", *words[1:]]
-    _app([name for name in words[:1] if name in _PANELS] or _PANELS)(words, prog_name="graph-engine")
+    try:
+        from graph_engine.cli.streams import guarded_streams
+
+        if arguments is None:
+            _collect_less()
+        with guarded_streams(own_process=arguments is None):
+            from graph_engine.cli.app import dispatch
+
+            dispatch(sys.argv[1:] if arguments is None else arguments)
+    except BaseException as error:
+        if isinstance(error, SystemExit) or not _is_interrupt(error):
+            raise
+        raise SystemExit(130) from None
+
+
+def _is_interrupt(error: BaseException | None) -> bool:
+    """Ctrl-C in the middle of an import can come out as another error."""
+    return error is not None and (isinstance(error, KeyboardInterrupt) or _is_interrupt(error.__context__))
 
 
 def _collect_less() -> None:
     """By default the collector walks the libraries' objects again and again, and once more at the exit."""
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
-
-
-def _app(names: Collection[str]) -> typer.Typer:
-    app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-    app.callback()(_about)
-    for name in names:
-        module = import_module(f"{__package__}.{name}")
-        if hasattr(module, "app"):
-            app.add_typer(module.app, name=name, rich_help_panel=_PANELS[name])
-        else:
-            app.command(name, rich_help_panel=_PANELS[name])(getattr(module, name))
-    return app
-
-
-def _print_version(wanted: bool) -> None:
-    if wanted:
-        from importlib.metadata import version
-
-        print(version("agent-graph-engine"))
-        raise typer.Exit
-
-
-def _about(
-    _: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
-) -> None:
-    """Measure how often a customer-facing AI agent succeeds, and whether the model or the data fails it."""
