@@ -4,6 +4,7 @@ import mimetypes
 from collections.abc import Iterator
 from typing import Any, Literal, get_args
 
+from graph_engine.conversations.failures import is_marked_failed
 from graph_engine.conversations.transcript import Attachment, Role, ToolCall, Turn
 from graph_engine.conversations.values import as_list, as_object, as_text, first, quoted
 from graph_engine.errors import InputError, refuse
@@ -55,14 +56,18 @@ def tool_call(call: Any) -> ToolCall:
         raise refuse(f"the tool call {quoted(call)} has no name", "give it a `name` and `arguments`")
     keys = [key for key in ("arguments", "args", "input", "parameters") if key in inner]
     arguments = inner[keys[0]] if keys else {key: inner[key] for key in inner if key not in _CALL_FRAME}
-    return ToolCall(name, as_text(arguments), as_text(first(call, "call_id", "toolCallId", "id")))
+    call_id = as_text(first(call, "call_id", "toolCallId", "id"))
+    return ToolCall(name, as_text(arguments), call_id, is_marked_failed(call))
 
 
-def tool_result(content: Any, name: str = "", call_id: str = "", *, failed: bool = False) -> Turn:
+def tool_result(
+    content: Any, name: str = "", call_id: str = "", *, failed: bool = False, labelled: bool = False
+) -> Turn:
+    """`labelled` says so in the text. Stored answers are keyed by the text, so no further flag may set it."""
     text, attachments = _result_content(content)
-    if failed and "error" not in text[:40].lower():  # The flag is all that says so, and turns have none.
+    if labelled and "error" not in text[:40].lower():
         text = f"Error: {text}"
-    return Turn(Role.TOOL, text, (), attachments, name, call_id)
+    return Turn(Role.TOOL, text, (), attachments, name, call_id, failed)
 
 
 def attachment(item: Any) -> Attachment:
@@ -108,7 +113,7 @@ def _part(part: dict[str, Any]) -> Iterator[Part]:
     elif kind.endswith(_CALL_ENDINGS):
         yield (call := tool_call(part))
         if output := first(part, "error", "output", "results"):  # The provider ran it itself.
-            yield tool_result(output, call.name, call.id, failed=bool(part.get("error")))
+            yield tool_result(output, call.name, call.id, labelled=bool(part.get("error")))
     elif (
         kind.removeprefix("input_").removeprefix("output_").removesuffix("_url").removesuffix("_file")
         in _MEDIA
@@ -123,7 +128,8 @@ def _part(part: dict[str, Any]) -> Iterator[Part]:
 def _result(part: dict[str, Any]) -> Turn:
     content = first(part, "content", "output", "response", "result")
     call_id = as_text(first(part, "tool_use_id", "call_id", "tool_call_id", "toolCallId", "id"))
-    return tool_result(content, as_text(part.get("name")), call_id, failed=part.get("is_error") is True)
+    name, labelled = as_text(part.get("name")), part.get("is_error") is True
+    return tool_result(content, name, call_id, failed=is_marked_failed(part), labelled=labelled)
 
 
 def _result_content(content: Any) -> tuple[str, tuple[Attachment, ...]]:

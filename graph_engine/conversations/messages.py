@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from graph_engine.conversations.content import Part, attachment, is_item, read_parts, tool_call, tool_result
+from graph_engine.conversations.failures import is_marked_failed
 from graph_engine.conversations.marks import is_note
 from graph_engine.conversations.roles import people_among, role_named
 from graph_engine.conversations.transcript import Attachment, Role, ToolCall, Turn
@@ -126,8 +127,8 @@ def _results(message: dict[str, Any], content: Any) -> Iterable[Turn]:
         return _gathered(Role.TOOL, read_parts(content))
     name = as_text(first(message, "name", "tool_name", "toolName"))
     call_id = as_text(first(message, "tool_call_id", "call_id", "toolCallId"))
-    failed = message.get("status") == "error" or True in (message.get("error"), message.get("is_error"))
-    result = tool_result(content, name, call_id, failed=failed)
+    labelled = message.get("status") == "error" or True in (message.get("error"), message.get("is_error"))
+    result = tool_result(content, name, call_id, failed=is_marked_failed(message), labelled=labelled)
     listed = tuple(map(attachment, as_list(message.get("attachments"))))
     calls = tuple(map(tool_call, as_list(message.get("tool_calls"))))
     return [replace(result, tool_calls=calls, attachments=result.attachments + listed)]

@@ -61,11 +61,13 @@ def to_message(turn: Turn) -> dict[str, Any]:
         message["name"] = turn.tool_name  # Even if empty, or it would be filled in on reading.
     calls = [
         {"id": call.id, "type": "function", "function": {"name": call.name, "arguments": call.arguments}}
+        | ({"failed": True} if call.failed else {})
         for call in turn.tool_calls
     ]
     attachments = [{"kind": item.kind, "name": item.name} for item in turn.attachments]
     optional = {
         "tool_call_id": turn.tool_call_id,
+        "failed": turn.failed,
         "tool_calls": calls,
         "attachments": attachments,
         "verbatim": turn.role is Role.AGENT and less_reasoning(turn.text) != turn.text,

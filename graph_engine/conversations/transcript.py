@@ -1,7 +1,7 @@
 """A conversation, as every judge sees it."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from enum import StrEnum
 from functools import cached_property
@@ -29,6 +29,8 @@ class ToolCall:
     name: str
     arguments: str
     id: str = ""
+    failed: bool = False
+    """Whether it is marked as failed, whatever its result says."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,6 +48,8 @@ class Turn:
     tool_name: str = ""
     """For a tool's result: the tool that gave it."""
     tool_call_id: str = ""
+    failed: bool = False
+    """For a tool's result: whether it is marked as a failure, whatever its text says."""
 
     def shown(self) -> dict[str, Any]:
         """What a judge is shown of this turn. Call ids are arbitrary, so they are left out."""
@@ -83,7 +87,27 @@ class Conversation:
         return ((number, turn) for number, turn in enumerate(self.turns, 1) if turn.role is role)
 
     @cached_property
+    def failure_marks(self) -> tuple[tuple[int, int], ...]:
+        """What is marked as failed: a turn's number, with 0 for its result or the number of a call in it."""
+        return tuple(
+            (number, place)
+            for number, turn in enumerate(self.turns, 1)
+            for place, failed in enumerate([turn.failed, *(call.failed for call in turn.tool_calls)])
+            if failed
+        )
+
+    def with_failure_marks(self, marks: Collection[tuple[int, int]]) -> "Conversation":
+        """The same conversation with just these marks."""
+        if not (marks or self.failure_marks):
+            return self
+        turns = []
+        for number, turn in enumerate(self.turns, 1):
+            calls = (replace(call, failed=(number, n) in marks) for n, call in enumerate(turn.tool_calls, 1))
+            turns.append(replace(turn, failed=(number, 0) in marks, tool_calls=tuple(calls)))
+        return replace(self, turns=tuple(turns))
+
+    @cached_property
     def digest(self) -> str:
-        """Names all that a judge can see. The id, business, time and metadata are not part of it."""
+        """Names all that an endpoint is shown: not the id, business, time, metadata or failure marks."""
         turns = [turn.shown() for turn in self.turns]
         return fingerprint("transcript", [turns, self.tools, self.tools_recorded, self.in_progress])

@@ -14,6 +14,7 @@ from graph_engine.definitions.judge import Judge
 from graph_engine.definitions.judge_file import JudgeFile, JudgeKeys
 from graph_engine.definitions.located import Document, raise_if_any, salvage_yaml
 from graph_engine.definitions.names import reserved
+from graph_engine.definitions.placeholders import placeholder_warnings
 from graph_engine.definitions.references import find
 from graph_engine.errors import InputError, Location, Problem, refuse
 
@@ -40,7 +41,13 @@ def load_graph(reference: str | Path) -> Graph:
     except InputError:
         require_graph_file(reference)
         raise
-    return replace(graph, warnings=tuple(dict.fromkeys(loader.warnings)))
+    return replace(graph, warnings=tuple(dict.fromkeys([*loader.warnings, *_placeholders(graph)])))
+
+
+def _placeholders(graph: Graph) -> Iterator[Problem]:
+    for name, use in graph.judges.items():
+        if not (use.judge.rule or use.judge.column):
+            yield from placeholder_warnings(name, [use.judge.question, use.judge.guideline], use.location)
 
 
 def require_graph_file(reference: str | Path) -> None:

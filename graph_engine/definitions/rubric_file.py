@@ -24,6 +24,7 @@ from graph_engine.definitions.fields import (
 )
 from graph_engine.definitions.judge import Judge, Requirement
 from graph_engine.definitions.located import Document, raise_if_any, read_yaml
+from graph_engine.definitions.placeholders import placeholder_warnings
 from graph_engine.definitions.references import find
 from graph_engine.definitions.rubric import LOOP, Rubric
 from graph_engine.errors import InputError, Location, Problem
@@ -114,10 +115,19 @@ def load_rubric(reference: str | Path, referrer: Location | None = None) -> Rubr
     raise_if_any([*found.mismatch(file.name, file.version, document.at("name")), *_problems(document)])
     criteria = tuple(_criterion(name, entry, file) for name, entry in file.criteria.items())
     failures = tuple(_failure(name, entry, file) for name, entry in file.critical_failures.items())
-    warnings = tuple(found.warnings())
+    warnings = (*found.warnings(), *_placeholders(document))
     return Rubric(
         file.name, file.version, file.scale, criteria, failures, file.cap, file.description, warnings
     )
+
+
+def _placeholders(document: Document[RubricFile]) -> Iterator[Problem]:
+    file = document.value
+    yield from placeholder_warnings(file.name, [file.guideline], document.at("guideline"))
+    for key in ("criteria", "critical_failures"):
+        for name, entry in getattr(file, key).items():
+            wording = [entry.question, entry.guideline, *getattr(entry, "anchors", {}).values()]
+            yield from placeholder_warnings(name, wording, document.at(key, name))
 
 
 def _criterion(name: str, entry: CriterionEntry, file: RubricFile) -> Criterion:

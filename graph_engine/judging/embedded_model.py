@@ -13,6 +13,8 @@ from graph_engine.verdict import Judgment
 
 
 class EmbeddedModel:
+    reads_failure_marks = True
+
     def __init__(self, name: str, methods: Embedded) -> None:
         self.name = name
         self.concurrency = (

@@ -35,6 +35,8 @@ class AsksReply(BaseModel):
 
 
 class EndpointModel:
+    reads_failure_marks = False
+
     def __init__(self, name: str, endpoint: Endpoint, templates: Templates) -> None:
         self.name = name
         self.endpoint = endpoint

@@ -21,7 +21,9 @@ def verdict_key(voter: Voter, case: Case, question: Question) -> str:
     # The graph is left out, so that editing a rule never pays for judging again.
     evidence = case.evidence.digest if case.evidence and question.judge.evidence else None
     ask = question.ask and [question.ask.text, question.ask.turn]
-    return fingerprint("verdict", [voter.identity, case.conversation.digest, evidence, ask, question.trial])
+    seen = [voter.identity, case.conversation.digest, evidence, ask, question.trial]
+    marks = case.conversation.failure_marks if voter.model.reads_failure_marks else ()
+    return fingerprint("verdict", [*seen, *marks])
 
 
 class Hearing:

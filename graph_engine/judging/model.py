@@ -21,6 +21,7 @@ class Model(Protocol):
     name: str
     concurrency: int
     """How many conversations keep it busy."""
+    reads_failure_marks: bool
 
     def identity(self, judge: Judge | None) -> str:
         """All of the model, and of the judge, that an answer depends on. None stands for finding asks."""

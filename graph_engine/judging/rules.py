@@ -1,15 +1,17 @@
 """Judges that code decides under every model: a named rule, or a metadata column."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from fnmatch import fnmatchcase
 from functools import cache, partial
 from importlib.metadata import entry_points
+from pathlib import Path
 
 from graph_engine.conversations.transcript import Conversation, Role
 from graph_engine.definitions.judge import Judge
 from graph_engine.errors import Problem, did_you_mean, refuse
 from graph_engine.judging.embedded.calls import calls_of
+from graph_engine.resources import SHIPPED
 from graph_engine.verdict import VERDICT_WORDS, Judgment, Verdict
 
 Rule = Callable[[Conversation], bool | tuple[bool | None, str] | None]
@@ -17,7 +19,8 @@ Rule = Callable[[Conversation], bool | tuple[bool | None, str] | None]
 
 ENTRY_POINTS = "graph_engine.rules"
 
-_TOOL_SUCCEEDED = re.compile(r"tool_succeeded\((.+)\)")
+_TOOL_SUCCEEDED = re.compile(r"tool_succeeded\((.*)\)", re.DOTALL)
+_NOT_A_NAME = re.compile(r"""[<>=≤≥≠(){}"'`“”|&;~%\n]|(?<!\[)!|: |^not |^[-+$\d. ]*$""")
 _registered: dict[str, Rule] = {}
 
 
@@ -32,13 +35,36 @@ def registered_rules() -> dict[str, Rule]:
 
 def find_rule(judge: Judge) -> Rule:
     name = judge.rule or ""
-    if match := _TOOL_SUCCEEDED.fullmatch(name):
-        return partial(_tool_succeeded, [pattern.strip().lower() for pattern in match[1].split(",")])
+    if tools := _named_tools(judge):
+        return partial(_tool_succeeded, tools)
     if rule := _registered.get(name) or _BUILT_IN.get(name) or _installed(name):
         return rule
     known = [*_registered, *_BUILT_IN, *entry_points(group=ENTRY_POINTS).names, "tool_succeeded(NAME)"]
     fix = f"register it with `graph_engine.register_rule` or a `{ENTRY_POINTS}` entry point"
     raise refuse(f"there is no rule `{name}`", did_you_mean(name, known, fix), judge.location)
+
+
+def _named_tools(judge: Judge) -> list[str]:
+    match = _TOOL_SUCCEEDED.fullmatch(judge.rule or "")
+    names = [name.strip() for name in match[1].strip().removesuffix(",").split(",")] if match else []
+    for name in filter(_NOT_A_NAME.search, names):
+        what = f"`{name}` cannot be a tool's name" if name else "a tool's name is missing"
+        fix = "list only names, with commas and no quotes; to test a call's arguments, register your own rule"
+        raise refuse(f"in the rule `{judge.rule}`, {what}", fix, judge.location)
+    return [name.lower() for name in names]
+
+
+def unseen_tools(judge: Judge, seen: Collection[str]) -> Iterator[Problem]:
+    """Warns of the tools that a rule names, and that are not among those called or offered in a run."""
+    named = _named_tools(judge)
+    unseen = [name for name in named if not any(_is_named(tool, name) for tool in seen)]
+    # A shipped rule lists the usual names of one tool, and a project has only one of them.
+    shipped = judge.location and Path(judge.location.file).resolve().is_relative_to(SHIPPED / "graphs")
+    if unseen and not (shipped and unseen != named):
+        listed = " or ".join(f"`{name}`" for name in unseen)
+        message = f"no conversation calls or offers the tool {listed}, which the rule of `{judge.name}` names"
+        fix = did_you_mean(unseen[0], seen, "check the name, and that the log records tool calls")
+        yield Problem(message, fix, judge.location, "unseen-tool", warning=True)
 
 
 def decide_by_code(judge: Judge, conversation: Conversation) -> Judgment | None:
@@ -94,10 +120,13 @@ def _installed(name: str) -> Rule | None:
 
 def _tool_succeeded(patterns: list[str], conversation: Conversation) -> tuple[bool, str]:
     for call in calls_of(conversation):
-        named = any(fnmatchcase(call.name.lower(), pattern) for pattern in patterns)
-        if named and call.result is not None and not call.failed:
+        if any(_is_named(call.name, pattern) for pattern in patterns) and call.succeeded:
             return True, f"`{call.name}` was called in turn {call.turn}, and did not fail."
     return False, f"No call to {' or '.join(patterns)} succeeded."
+
+
+def _is_named(tool: str, pattern: str) -> bool:
+    return fnmatchcase(tool.lower(), pattern)
 
 
 def _agent_answered_last(conversation: Conversation) -> tuple[bool, str]:

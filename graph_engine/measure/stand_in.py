@@ -53,6 +53,7 @@ class Need:
 class StandIn:
     def __init__(self, model: Model) -> None:
         self.name, self.concurrency = model.name, model.concurrency
+        self.reads_failure_marks = model.reads_failure_marks
         self.need = Need()
         self.guessed_relevance = False
         self._model = model

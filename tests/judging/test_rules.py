@@ -92,6 +92,23 @@ def test_tool_succeeded_needs_a_call_of_that_name_that_did_not_fail():
     ]
 
 
+@pytest.mark.parametrize(
+    "names",
+    ["refund, amount<=100", "refund(x)", '"refund"', "a) and tool_succeeded(b", "a|b", "a,,b", "", "a, 100"],
+)
+def test_what_cannot_be_a_tools_name_is_refused(names):
+    with pytest.raises(graph_engine.InputError, match="a tool's name"):
+        run(f"{{rule: 'tool_succeeded({names})'}}", [chat("a")])
+    assert not graph_engine.check("g.yaml").ok
+
+
+@pytest.mark.parametrize(
+    "name", ["shop.refund", "mcp__shop__refund", "shop/refund-v2", "Refund Order", "退款"]
+)
+def test_a_tool_may_have_any_usual_name(name):
+    assert run(f"{{rule: 'tool_succeeded({name})'}}", [called("a", name, "ok")]).frame["ok"][0] == "yes"
+
+
 def test_agent_answered_last_sees_a_customer_left_waiting():
     waiting = chat("b")
     waiting["messages"].append({"role": "user", "content": "Hello?"})

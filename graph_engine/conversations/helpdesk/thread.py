@@ -10,6 +10,7 @@ from datetime import datetime
 from typing import Any
 
 from graph_engine.conversations.bodies import read_body
+from graph_engine.conversations.failures import is_set
 from graph_engine.conversations.helpdesk.columns import Row
 from graph_engine.conversations.mapping import FieldMap
 from graph_engine.conversations.marks import is_event, native_status
@@ -156,6 +157,7 @@ def _message(row: Row, conventions: Conventions) -> dict[str, Any]:
             "tool_calls": as_list(row.cells.get("tool_calls")),
             "tool_call_id": row.text("tool_call_id"),
             "name": row.text("tool_name") or None,
+            "failed": any(plain(name) == "iserror" and is_set(flag) for name, flag in row.others.items()),
         }
 
 

@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from typing import Any
 
+from graph_engine.conversations.failures import is_set
 from graph_engine.conversations.limits import MAX_DEPTH
 from graph_engine.conversations.traces.step import Kind, Step, labels, name_in
-from graph_engine.conversations.values import as_list, as_object, as_text, decoded, first
+from graph_engine.conversations.values import as_list, as_object, as_text, decoded, first, plain
 
 Record = dict[str, Any]
 
@@ -68,9 +69,16 @@ def _step(span: Record, resource: Record) -> Step:
         input=sent,
         output=received,
         error=as_text(attributes.get("error.type")),
+        failed=_has_failed(span, attributes),
         call_id=name_in(attributes, "gen_ai.tool.call.id"),
         metadata=labels(own),
     )
+
+
+def _has_failed(span: Record, attributes: Record) -> bool:
+    status = as_object(span.get("status")) or span
+    code = first(status, "code", "status_code", "statusCode") or attributes.get("otel.status_code")
+    return plain(code) in ("2", "error", "statuscodeerror") or is_set(attributes.get("error"))
 
 
 def _kind(attributes: Record, has_messages: bool) -> Kind:

@@ -5,6 +5,7 @@ from typing import Any
 
 from graph_engine.conversations.content import tool_result
 from graph_engine.conversations.dialects import replies
+from graph_engine.conversations.failures import is_marked_failed
 from graph_engine.conversations.messages import is_message, read_turns
 from graph_engine.conversations.native import read_tools
 from graph_engine.conversations.traces.step import Step
@@ -84,14 +85,23 @@ def tool_arguments(step: Step) -> Any:
 
 
 def tool_outcome(step: Step, call_id: str) -> Turn:
-    output = step.output
-    if [*as_object(output)] == ["output"]:
-        output = as_object(output)["output"]
+    output = _returned(step)
     envelope = as_object(output)
     if envelope.get("type") == "tool" or envelope.keys() - {"isError", "is_error"} == {"content"}:
         output = envelope.get("content")
-    failed = bool(step.error or first(envelope, "isError", "is_error"))
-    return tool_result(step.error or output, step.name, call_id, failed=failed)
+    labelled = bool(step.error or first(envelope, "isError", "is_error"))
+    return tool_result(step.error or output, step.name, call_id, labelled=labelled)
+
+
+def tool_failed(step: Step) -> bool:
+    envelope = as_object(_returned(step))
+    is_frame = envelope.get("type") == "tool" or envelope.keys() & {"isError", "is_error"}
+    return bool(step.failed or step.error or (is_frame and is_marked_failed(envelope)))
+
+
+def _returned(step: Step) -> Any:
+    wrapper = as_object(step.output)
+    return wrapper["output"] if [*wrapper] == ["output"] else step.output
 
 
 def _messages(payload: Any, role: str, keys: tuple[str, ...]) -> list[Any]:

@@ -4,8 +4,9 @@ import json
 from contextlib import suppress
 from typing import Any
 
+from graph_engine.conversations.failures import is_marked_failed
 from graph_engine.conversations.traces.step import SESSION_KEYS, Kind, Step, labels, name_in
-from graph_engine.conversations.values import as_list, as_object, as_text, clean, first
+from graph_engine.conversations.values import as_list, as_object, as_text, clean, first, plain
 
 Record = dict[str, Any]
 
@@ -61,6 +62,7 @@ def _observation(item: Record) -> Step:
         error=name_in(item, "statusMessage", "status_message", "level")
         if item.get("level") == "ERROR"
         else "",
+        failed=plain(item.get("level")) == "error",
         metadata=_langfuse_labels(item),
     )
 
@@ -103,5 +105,6 @@ def _run(run: Record) -> Step:
         input=run.get("inputs"),
         output=run.get("outputs"),
         error=as_text(run.get("error")),
+        failed=is_marked_failed(run),
         metadata=labels(metadata),
     )

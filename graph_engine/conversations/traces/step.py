@@ -26,6 +26,8 @@ class Step:
     input: Any = None
     output: Any = None
     error: str = ""
+    failed: bool = False
+    """Whether its status says so. It may have no `error` to show for it."""
     call_id: str = ""
     metadata: Mapping[str, Any] = field(default_factory=dict)
 

@@ -8,6 +8,7 @@ from graph_engine.conversations.traces.history import History, identity, is_repl
 from graph_engine.conversations.traces.payloads import (
     lone_text,
     tool_arguments,
+    tool_failed,
     tool_outcome,
     turns_received,
     turns_sent,
@@ -187,6 +188,7 @@ def _with_tools(turns: list[Turn], steps: list[Step]) -> list[Turn]:
             _answer(turns, call, step)
         elif turns and (step.input or step.output or step.error):
             call = ToolCall(step.name or "tool", as_text(tool_arguments(step)), step.call_id or step.id)
+            call = replace(call, failed=tool_failed(step))
             end = len(turns) - is_reply(turns[-1])
             turns[end:end] = [Turn(Role.AGENT, tool_calls=(call,)), tool_outcome(step, call.id)]
     return turns
@@ -204,6 +206,10 @@ def _claim(unclaimed: list[ToolCall], step: Step) -> ToolCall | None:
 
 def _answer(turns: list[Turn], call: ToolCall, step: Step) -> None:
     position = next(n for n, turn in enumerate(turns, 1) if any(made is call for made in turn.tool_calls))
+    if tool_failed(step):  # What the model was told of it may not say so.
+        caller = turns[position - 1]
+        calls = (replace(made, failed=True) if made is call else made for made in caller.tool_calls)
+        turns[position - 1] = replace(caller, tool_calls=tuple(calls))
     for turn in turns[position:]:
         if turn.role is Role.TOOL and (turn.tool_call_id == call.id or not turn.tool_call_id):
             return

@@ -8,6 +8,7 @@ from typing import Any
 
 from graph_engine.conversations.transcript import Conversation, Role, ToolCall, Turn
 from graph_engine.judging.embedded.text import words
+from graph_engine.judging.tool_results import reports_failure
 
 _READS = re.compile(
     r"\b(?:get|look ?up|search|find|list|check|fetch|read|query|retrieve|track|view|show|calculate"
@@ -18,14 +19,6 @@ _HANDS_OFF = re.compile(
     r"\b(?:human|escalate|escalation|hand ?(?:off|over)|callback|agents?)\b|^transfer(?: to|$)"
 )
 _OPENS_CASE = re.compile(r"\b(?:create|open|raise|file|submit) (?:\w+ )?(?:ticket|case)\b")
-_ERROR_TEXT = re.compile(
-    r"\W*(?:\w*error|\w*exception|traceback|failed|failure|fatal|(?:http )?5\d\d [a-z]|<html|<!doctype"
-    r"|(?:\w+ ){0,3}(?:timed? ?out|unavailable\W*$|refused))",
-    re.IGNORECASE,
-)
-_TURNED_DOWN = re.compile(r"(?:\w+ ){0,3}(?:declined|rejected|denied|failed|not (?:found|allowed))\b", re.I)
-_ERROR_STATUS = re.compile(r"error|timeout|5\d\d")
-_REFUSED_STATUS = ("failed", "failure", "declined", "rejected", "denied")
 _OUTAGE = re.compile(
     r"time[d_ ]*out|\b5\d\d\b|internal|connection|service.unavailable|exception|rate.limit", re.I
 )
@@ -44,6 +37,7 @@ class Call:
     arguments: str
     result: str | None
     """None when no result was recorded."""
+    marked_failed: bool = False
 
     @cached_property
     def label(self) -> str:
@@ -60,16 +54,12 @@ class Call:
 
     @cached_property
     def failed(self) -> bool:
-        if fields := json_fields(self.result or ""):
-            # `failed` may be the status of what was looked up, such as a payment.
-            status = str(fields.get("status", fields.get("status_code"))).lower()
-            bad_status = _ERROR_STATUS.fullmatch(status) or (
-                self.changes_something and status in _REFUSED_STATUS
-            )
-            unsuccessful = fields.get("success") is False or fields.get("ok") is False
-            return bool(fields.get("error") or fields.get("errors") or unsuccessful or bad_status)
-        turned_down = self.changes_something and _TURNED_DOWN.match(self.result or "")
-        return bool(turned_down or _ERROR_TEXT.match(self.result or ""))
+        """The one test of whether a call failed. A call with no result and no mark has not."""
+        return self.marked_failed or reports_failure(self.result or "", self.changes_something)
+
+    @property
+    def succeeded(self) -> bool:
+        return self.result is not None and not self.failed
 
     @property
     def broke(self) -> bool:
@@ -90,12 +80,17 @@ def json_fields(text: str) -> dict[str, Any]:
 def calls_of(conversation: Conversation) -> tuple[Call, ...]:
     """Results are paired by position and tool name. Call ids are not part of what names a verdict."""
     made = [(number, call) for number, turn in conversation.said_by(Role.AGENT) for call in turn.tool_calls]
-    results: dict[int, str] = {}
+    results: dict[int, Turn] = {}
     for number, turn in conversation.said_by(Role.TOOL):
         waiting = [(-at, i) for i, (at, call) in enumerate(made) if at < number and _answers(turn, call)]
         if unanswered := [place for place in waiting if place[1] not in results]:
-            results[min(unanswered)[1]] = turn.text
-    return tuple(Call(at, call.name, call.arguments, results.get(i)) for i, (at, call) in enumerate(made))
+            results[min(unanswered)[1]] = turn
+    return tuple(_call(at, call, results.get(i)) for i, (at, call) in enumerate(made))
+
+
+def _call(turn: int, call: ToolCall, result: Turn | None) -> Call:
+    marked = call.failed or bool(result and result.failed)
+    return Call(turn, call.name, call.arguments, result.text if result else None, marked)
 
 
 def _answers(result: Turn, call: ToolCall) -> bool:

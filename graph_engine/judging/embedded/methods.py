@@ -20,7 +20,7 @@ from graph_engine.judging.embedded import (
 from graph_engine.judging.embedded.reading import Reading, Task
 from graph_engine.verdict import Judgment, Verdict
 
-VERSION = 1
+VERSION = 2
 """Part of every verdict's key. Raise it with any change that can move a verdict."""
 
 Answer = Callable[[Reading, Task], Judgment]
