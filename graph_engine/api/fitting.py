@@ -25,7 +25,7 @@ from graph_engine.measure.sources import Source
 from graph_engine.measure.stored import load_result
 from graph_engine.models.encoder import Encoder
 from graph_engine.store.database import Store
-from graph_engine.store.erasure import delete_run
+from graph_engine.store.erasure import remove_run
 from graph_engine.store.runs import RunRecord, find_run, run_graph
 
 
@@ -77,7 +77,7 @@ def _judged(
     try:
         yield run
     finally:
-        delete_run(store, run)
+        remove_run(store, run)
 
 
 def _name_in_run(store: Store, record: RunRecord, judge: Judge) -> str:

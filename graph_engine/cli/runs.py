@@ -47,11 +47,10 @@ def delete(
 ) -> Output:
     """Remove a run, with the transcripts and verdicts that no other run uses."""
     from graph_engine.api.storage import open_store
-    from graph_engine.store.erasure import delete_run
-    from graph_engine.store.runs import find_run
+    from graph_engine.store.erasure import delete_run, run_named
 
     with open_store(**options) as store:
-        found = find_run(store, run, kind=None, finished=False).id
+        found = run_named(store, run)
         labels = delete_run(store, found, with_labels=with_labels)
     also = f", with {labels:,} labels that people gave" if labels else ""
     return Output({"deleted": found, "labels": labels}, f"Deleted {found}{also}.")

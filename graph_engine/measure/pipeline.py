@@ -73,7 +73,7 @@ class Pipeline:
         models = {voter.model for seat in self.panel.values() for voter in seat.voters}
         window = sum(model.concurrency for model in models) + 1
         active: set[asyncio.Task[None]] = set()
-        async with recording(self.store) as recorder:
+        async with recording(self.store, self.run) as recorder:
             try:
                 source = iter(items)
                 while batch := await self._next_batch(source, recorder):
@@ -103,17 +103,17 @@ class Pipeline:
 
     async def _judge_one(self, item: Item, case: Case, recorder: Recorder) -> None:
         digest = item.conversation.digest
-        transcript = self._open[digest]
+        transcript, filed = self._open[digest], transcript_row(self.run, item.conversation)
 
         def keep(key: str, body: Any) -> None:
             transcript.answers[key] = body
-            recorder.add(schema.answers, {"transcript": digest, "key": key, "body": body})
+            recorder.add(schema.answers, {"transcript": digest, "key": key, "body": body}, of=filed)
 
-        recorder.add(schema.transcripts, transcript_row(self.run, item.conversation))
+        recorder.file(filed)
         async with transcript.turn:
             hearing = Hearing(case, self.panel, transcript.answers, keep, self.work.calls)
             await (hear_lazily(hearing, self.panel, self.lazy) if self.lazy else hearing.hear(self.panel))
-        recorder.add(schema.judged, judged_row(self.run, item, case.evidence, hearing.findings))
+        recorder.add(schema.judged, judged_row(self.run, item, case.evidence, hearing.findings), of=filed)
         transcript.users -= 1
         if not transcript.users:
             del self._open[digest]

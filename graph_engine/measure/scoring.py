@@ -17,7 +17,7 @@ from graph_engine.measure.run import Progress, outcome_of, stopped
 from graph_engine.measure.scorer import Scorer, ScoreSettings
 from graph_engine.measure.sources import Source
 from graph_engine.store.database import Store
-from graph_engine.store.runs import Subject, find_run, finish_run, start_run
+from graph_engine.store.runs import Subject, find_run, finish_run, start_run, verdict_pages
 
 SCORE_RUN = "score"
 
@@ -42,7 +42,12 @@ class StoredConversations:
             self._judged_with[judged.conversation.id] = snapshot, judged.weight
             yield judged.conversation
 
-    def as_judged(self, item: Item, settings: ScoreSettings) -> Item:
+    def still_held(self, items: Iterable[Item], settings: ScoreSettings) -> Iterator[Item]:
+        """Without those that were forgotten after they were read, and before the new run could be told."""
+        held = {row.id for page in verdict_pages(self._store, self.run) for row in page}
+        return (self._as_judged(item, settings) for item in items if item.conversation.id in held)
+
+    def _as_judged(self, item: Item, settings: ScoreSettings) -> Item:
         """With the weight that it had and, unless the options name other facts, the same snapshot."""
         snapshot, weight = self._judged_with[item.conversation.id]
         pinned = item.snapshot and not (settings.context or settings.as_of) and snapshot
@@ -59,10 +64,10 @@ async def score_conversations(
         lineup.require_keys()
         with scorer.intake(store) as intake:
             items: Iterable[Item] = intake.take(source)
-            if isinstance(stored := source, StoredConversations):
-                items = (stored.as_judged(item, settings) for item in intake)
             subject = Subject(SCORE_RUN, rubric.label, rubric.fingerprint, dump_rubric(rubric))
             run = start_run(store, subject, _setup(scorer, lineup, settings))
+            if isinstance(source, StoredConversations):
+                items = source.still_held(items, settings)
             pipeline = Pipeline(store, run, scorer.panel, settings.evidence_budget)
             await _judge(pipeline, items, len(intake), progress or (lambda done, total: None))
     done = Done(pipeline.work, lineup.usage)

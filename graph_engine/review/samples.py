@@ -22,7 +22,7 @@ from graph_engine.measure.stored import load_result
 from graph_engine.store import reviews, reviews_jobs
 from graph_engine.store.database import Store
 from graph_engine.store.reviews import Stage
-from graph_engine.store.runs import run_graph
+from graph_engine.store.runs import run_graph, writing_to
 from graph_engine.verdict import Scope
 
 # Never 0: a kind of item that cannot be audited hides its mistakes from every estimate.
@@ -73,7 +73,7 @@ def draw_sample(store: Store, run: str, design: Design) -> Sample:
         "form", [[name, wording(judge), judge.evidence] for name, judge in sample.judges.items()]
     )
     record = {"id": sample.id, "run": run, "drawn_at": sample.drawn_at, "form": form}
-    with store.writing() as connection:
+    with writing_to(store, run) as connection:
         reviews.insert_sample(connection, record | {"design": design.model_dump()}, rows)
         reviews_jobs.add_jobs(connection, sample.id, [row["conversation"] for row in rows], Stage.FIRST)
     return sample

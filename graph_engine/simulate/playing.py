@@ -69,7 +69,7 @@ class Stage:
                     raise
                 progress(len(self.dialogues), len(plays))
 
-        async with recording(self.store) as recorder:
+        async with recording(self.store, self.run) as recorder:
             await together(work(recorder) for _ in range(concurrency))
 
     def _until_stopped(self, waiting: Iterator[Play]) -> Iterator[Play]:
@@ -92,7 +92,5 @@ class Stage:
 
     def _keep(self, recorder: Recorder, play: Play, shelf: str, key: str, body: Any) -> None:
         # Filed as a transcript of the conversation, which is how `forget` and `runs delete` find it.
-        recorder.add(
-            schema.transcripts, {"id": play.id, "transcript": shelf, "first_run": self.run, "body": {}}
-        )
-        recorder.add(schema.answers, {"transcript": shelf, "key": key, "body": body})
+        filed = {"id": play.id, "transcript": shelf, "first_run": self.run, "body": {}}
+        recorder.add(schema.answers, {"transcript": shelf, "key": key, "body": body}, of=filed)

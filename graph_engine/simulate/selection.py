@@ -10,6 +10,7 @@ from graph_engine.conversations.transcript import Conversation, Role
 from graph_engine.errors import did_you_mean, refuse
 from graph_engine.judging.endpoint_model import EndpointModel
 from graph_engine.judging.model import Model, together
+from graph_engine.measure.judged import transcript_row
 from graph_engine.measure.result import Result
 from graph_engine.models.usage import CallFailed
 from graph_engine.simulate.curation import Answers, as_the_customer_saw, scenario_of
@@ -61,12 +62,12 @@ async def curate_all(store: Store, run: str, chosen: Sequence[Conversation], mod
         try:
             if not any(seen.said_by(Role.CUSTOMER)):
                 raise CallFailed("no_text", "the customer wrote nothing to the agent")
-            return await scenario_of(seen, model, await _answers(recorder, conversation.digest))
+            return await scenario_of(seen, model, await _answers(recorder, run, conversation))
         except CallFailed as failure:
             curation.failed[conversation.id] = str(failure)
             return None
 
-    async with recording(store) as recorder:
+    async with recording(store, run) as recorder:
         scenarios = await together(one(*named) for named in conversations.items())
     curation.scenarios = [scenario for scenario in scenarios if scenario]
     curation.warnings = _warnings(curation, list(conversations.values()))
@@ -83,11 +84,12 @@ def _one_a_scenario(conversations: Sequence[Conversation]) -> dict[str, Conversa
     return first
 
 
-async def _answers(recorder: Recorder, transcript: str) -> Answers:
+async def _answers(recorder: Recorder, run: str, conversation: Conversation) -> Answers:
     """Filed under the transcript as it was judged, which is how `forget` and `runs delete` find them."""
+    transcript, filed = conversation.digest, transcript_row(run, conversation)
 
     def keep(key: str, body: Any) -> None:
-        recorder.add(schema.answers, {"transcript": transcript, "key": key, "body": body})
+        recorder.add(schema.answers, {"transcript": transcript, "key": key, "body": body}, of=filed)
 
     return Answers((await recorder.answers([transcript]))[transcript], keep)
 

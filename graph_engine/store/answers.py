@@ -2,20 +2,30 @@
 
 import asyncio
 from collections import defaultdict
-from collections.abc import AsyncIterator, Collection, Mapping
+from collections.abc import AsyncIterator, Collection, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager, suppress
-from typing import Any
+from typing import Any, NamedTuple
 
-from sqlalchemy import Table, select
+from sqlalchemy import Connection, Table, select
 
 from graph_engine.store import schema
 from graph_engine.store.database import Store, insert_new
+from graph_engine.store.forgotten import barred
+from graph_engine.store.runs import require_run
 
 FLUSH_SECONDS = 0.1
 """A killed run loses the answers of at most about this long."""
 
 Row = Mapping[str, Any]
+
+_PAGE = 500
+
+
+class _Entry(NamedTuple):
+    table: Table
+    row: Row
+    of: Row | None
 
 
 def stored_answers(store: Store, transcripts: Collection[str]) -> dict[str, dict[str, Any]]:
@@ -30,14 +40,20 @@ def stored_answers(store: Store, transcripts: Collection[str]) -> dict[str, dict
 class Recorder:
     """Writes rows behind the event loop's back, a transaction every tenth of a second."""
 
-    def __init__(self, store: Store, thread: ThreadPoolExecutor) -> None:
+    def __init__(self, store: Store, thread: ThreadPoolExecutor, run: str | None) -> None:
         self._store = store
         self._thread = thread
-        self._rows: dict[Table, list[Row]] = defaultdict(list)
+        self._run = run
+        self._entries: list[_Entry] = []
         self._failure: BaseException | None = None
 
-    def add(self, table: Table, row: Row) -> None:
-        self._rows[table].append(row)
+    def file(self, transcript: Row) -> None:
+        """Store a conversation's row in `transcripts`, by which `forget` and `runs delete` find the rest."""
+        self.add(schema.transcripts, transcript, of=transcript)
+
+    def add(self, table: Table, row: Row, *, of: Row | None = None) -> None:
+        """`of` is the conversation's transcript, which is filed too. A forgotten one's rows are dropped."""
+        self._entries.append(_Entry(table, row, of))
 
     def require_health(self) -> None:
         """Raise what kept an earlier write from being stored: judging on would only waste money."""
@@ -45,7 +61,7 @@ class Recorder:
             raise self._failure
 
     async def flush(self) -> None:
-        rows, self._rows = self._rows, defaultdict(list)
+        rows, self._entries = self._entries, []
         # Shielded, since these rows are nowhere else: Ctrl-C must not cancel a write that is queued.
         await asyncio.shield(asyncio.get_running_loop().run_in_executor(self._thread, self._write, rows))
         self.require_health()
@@ -62,7 +78,7 @@ class Recorder:
             with suppress(Exception):  # It is kept in `_failure`, for the run to raise.
                 await self.flush()
 
-    def _write(self, rows: Mapping[Table, list[Row]]) -> None:
+    def _write(self, rows: Sequence[_Entry]) -> None:
         if not rows or self._failure:
             return
         try:
@@ -70,17 +86,38 @@ class Recorder:
         except Exception as failure:
             self._failure = failure
 
-    def _insert(self, rows: Mapping[Table, list[Row]]) -> None:
+    def _insert(self, entries: Sequence[_Entry]) -> None:
         with self._store.writing() as connection:
+            if self._run:
+                require_run(connection, self._run)
+                gone = barred(connection, self._run, {entry.of["id"] for entry in entries if entry.of})
+                entries = [entry for entry in entries if not (entry.of and entry.of["id"] in gone)]
+            rows: dict[Table, list[Row]] = defaultdict(list)
+            for table, row, _ in entries:
+                if table is not schema.transcripts:
+                    rows[table].append(row)
+            if missing := _missing_transcripts(connection, [entry.of for entry in entries if entry.of]):
+                rows[schema.transcripts] = missing
             for table in sorted(rows, key=lambda table: table.name):
                 insert_new(connection, table, rows[table])
 
 
+def _missing_transcripts(connection: Connection, rows: Sequence[Row]) -> list[Row]:
+    """Asked at every write, since deleting another run can take away one that was there."""
+    wanted = {(row["id"], row["transcript"]): row for row in rows}
+    digests, columns = sorted({digest for _, digest in wanted}), schema.transcripts.c
+    for start in range(0, len(digests), _PAGE):
+        among = columns.transcript.in_(digests[start : start + _PAGE])
+        for id, digest in connection.execute(select(columns.id, columns.transcript).where(among)):
+            wanted.pop((id, digest), None)
+    return list(wanted.values())
+
+
 @asynccontextmanager
-async def recording(store: Store) -> AsyncIterator[Recorder]:
-    """A recorder whose rows are all written by the end of the block, however it ends."""
+async def recording(store: Store, run: str | None = None) -> AsyncIterator[Recorder]:
+    """A recorder whose rows are written by the end of the block, however it ends, unless `run` is deleted."""
     with ThreadPoolExecutor(1, thread_name_prefix="store") as thread:
-        recorder = Recorder(store, thread)
+        recorder = Recorder(store, thread, run)
         flushing = asyncio.create_task(recorder.keep_flushing())
         try:
             yield recorder

@@ -8,6 +8,7 @@ from typing import Any
 from sqlalchemy import JSON, Boolean, Column, ForeignKey, Table, Text, delete, insert, select
 
 from graph_engine.store.database import Store
+from graph_engine.store.runs import require_run
 from graph_engine.store.schema import METADATA, runs
 
 audits = Table(
@@ -45,6 +46,7 @@ def save_audits(store: Store, found: Sequence[Audit]) -> None:
     now = datetime.now(UTC).isoformat(timespec="microseconds")
     with store.writing(alone=True) as connection:
         for audit in found:
+            require_run(connection, audit.run)
             same = [column == getattr(audit, column.name) for column in audits.primary_key]
             connection.execute(delete(audits).where(*same))
             connection.execute(insert(audits), vars(audit) | {"audited_at": now})

@@ -20,6 +20,7 @@ from graph_engine.errors import InputError, refuse, reported_as_input
 
 _MIGRATIONS = Migrations("store", Path(__file__).parent / "migrations")
 _BUSY_SECONDS = 60
+_SCRUB_SECONDS = 5
 _TRIES = 4
 _LONGEST_SERVER_ID = 2000  # An entry of a PostgreSQL index holds 2,704 bytes, and ids share theirs.
 _MEANT_FOR_A_SERVER = re.compile(
@@ -36,6 +37,8 @@ class Store:
         self._url = _url(str(location))
         self._is_sqlite = self._url.get_backend_name() == "sqlite"
         self.name = (self._url.database or "") if self._is_sqlite else _without_secrets(self._url)
+        self.forgotten: set[str] = set()
+        """Marks of what was forgotten during this command's earlier runs, for its later ones to leave out."""
         with self._named_errors(), reported_as_input():
             self._engine = self._sqlite_engine(create) if self._is_sqlite else self._server_engine()
             with self._engine.connect() as connection:
@@ -70,11 +73,11 @@ class Store:
 
     @contextmanager
     def writing(self, *, alone: bool = False) -> Iterator[sa.Connection]:
-        """One transaction. With `alone`, what it reads stays true until it ends."""
+        """One transaction. No erasure comes between its steps. With `alone`, no other write does."""
         with self._named_errors(), self._engine.begin() as connection:
-            if alone:
+            if alone or self._is_sqlite:
                 _MIGRATIONS.lock(connection)
-            elif self.is_shared:
+            else:
                 from graph_engine.store.postgres import share_lock
 
                 share_lock(connection)
@@ -103,11 +106,22 @@ class Store:
                 message = f"the id `{name[:40]}...` is longer than {_LONGEST_SERVER_ID:,} bytes"
                 raise refuse(f"{message}, which PostgreSQL cannot index", "give conversations shorter ids")
 
-    def scrub(self) -> None:
-        """Take what was deleted out of SQLite's write-ahead log too."""
-        if self._is_sqlite:
-            with self.reading() as connection:
-                connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+    def scrub(self) -> bool:
+        """Take what was deleted out of SQLite's files. False if a reader still needs the old pages."""
+        if not self._is_sqlite:
+            return True
+        deadline = time.monotonic() + _SCRUB_SECONDS
+        with self.reading() as connection:
+            # A checkpoint that waits for a reader keeps every run from writing, so we wait between tries.
+            connection.exec_driver_sql("PRAGMA busy_timeout=50")
+            try:
+                while connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").one().busy:
+                    if time.monotonic() > deadline:
+                        return False
+                    time.sleep(0.05)
+            finally:
+                connection.exec_driver_sql(f"PRAGMA busy_timeout={_BUSY_SECONDS * 1000}")
+        return True
 
     def _sqlite_engine(self, create: bool) -> sa.Engine:
         path = Path(self.name)

@@ -3,16 +3,18 @@
 import re
 import secrets
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
 
-from sqlalchemy import Executable, Row, Select, delete, func, insert, select, update
+from sqlalchemy import Connection, Row, Select, delete, func, insert, select, update
 
 from graph_engine.definitions.graph import Graph
 from graph_engine.definitions.stored import restore_graph
 from graph_engine.errors import refuse
 from graph_engine.store.database import Store
+from graph_engine.store.forgotten import add_marks, take_marks
 from graph_engine.store.schema import judged, runs, transcripts
 
 RUN_REFERENCE = re.compile(r"latest(?:~(\d{1,6}))?|run-[0-9a-f]+")
@@ -52,24 +54,43 @@ def start_run(store: Store, subject: Subject, setup: Mapping[str, Any]) -> str:
     run = f"run-{secrets.token_hex(4)}"
     with store.writing() as connection:
         connection.execute(insert(runs), {"id": run, "started_at": _now(), "setup": setup, **vars(subject)})
+        add_marks(connection, run, store.forgotten)
     return run
 
 
 def finish_run(store: Store, run: str, outcome: Mapping[str, Any]) -> None:
-    _change(store, update(runs).where(runs.c.id == run).values(finished_at=_now(), outcome=outcome))
+    def write() -> None:
+        with writing_to(store, run) as connection:
+            connection.execute(
+                update(runs).where(runs.c.id == run).values(finished_at=_now(), outcome=outcome)
+            )
+            store.forgotten |= take_marks(connection, run)
+
+    store.retrying(write)
 
 
 def take_back(store: Store, run: str, ids: Collection[str]) -> None:
     """Drop these conversations from a run that is about to judge them again. Their answers stay."""
-    _change(store, delete(judged).where(judged.c.run == run, judged.c.id.in_(ids)))
 
-
-def _change(store: Store, statement: Executable) -> None:
     def write() -> None:
         with store.writing() as connection:
-            connection.execute(statement)
+            connection.execute(delete(judged).where(judged.c.run == run, judged.c.id.in_(ids)))
 
     store.retrying(write)
+
+
+@contextmanager
+def writing_to(store: Store, run: str) -> Iterator[Connection]:
+    """One transaction, throughout which the run exists."""
+    with store.writing() as connection:
+        require_run(connection, run)
+        yield connection
+
+
+def require_run(connection: Connection, run: str) -> None:
+    if not connection.scalar(select(runs.c.id).where(runs.c.id == run)):
+        fix = "nothing more of it was stored; `graph-engine runs` lists the runs that are left"
+        raise refuse(f"{run} was deleted while this command was working on it", fix)
 
 
 def list_runs(store: Store) -> list[RunRecord]:
@@ -86,14 +107,7 @@ def run_sizes(store: Store) -> dict[str, int]:
 
 def find_run(store: Store, reference: str, *, kind: str | None = "graph", finished: bool = True) -> RunRecord:
     """With no `kind`, a run of any kind."""
-    among = _RECORD.where(runs.c.kind == kind) if kind else _RECORD
-    match = RUN_REFERENCE.fullmatch(reference)
-    if match and reference.startswith("latest"):
-        query = among.where(runs.c.finished_at.is_not(None)).offset(int(match[1] or 0)).limit(1)
-    else:
-        query = among.where(runs.c.id.startswith(f"run-{reference.removeprefix('run-')}", autoescape=True))
-    with store.reading() as connection:
-        found = [RunRecord(*row) for row in connection.execute(query)]
+    found = _named(store, reference, kind)
     if kind and not found and not reference.startswith("latest"):
         other = find_run(store, reference, kind=None, finished=False)
         fix = "`graph-engine runs` lists each run's kind; `graph-engine report` shows a score run too"
@@ -105,6 +119,29 @@ def find_run(store: Store, reference: str, *, kind: str | None = "graph", finish
         fix = "give the same `run` command again: it pays only for what is missing"
         raise refuse(f"{found[0].id} did not finish, so it has no rates", fix)
     return found[0]
+
+
+def find_run_to_delete(store: Store, reference: str) -> RunRecord:
+    """Other commands count `latest~N` among the runs of one kind. It is taken only if all of them agree."""
+    found = find_run(store, reference, kind=None, finished=False)
+    meant = {run.id: run for kind in (None, "graph", "score") for run in _named(store, reference, kind)}
+    if len(meant) > 1:
+        each = "; ".join(f"{run.id}, a {run.kind} run of {run.label}" for run in meant.values())
+        message = f"`{reference}` means different runs to different commands: {each}"
+        raise refuse(message, "nothing was deleted; name the run by its id")
+    return found
+
+
+def _named(store: Store, reference: str, kind: str | None) -> list[RunRecord]:
+    among = _RECORD.where(runs.c.kind == kind) if kind else _RECORD
+    match = RUN_REFERENCE.fullmatch(reference)
+    if match and reference.startswith("latest"):
+        query = among.where(runs.c.finished_at.is_not(None)).offset(int(match[1] or 0)).limit(1)
+    elif start := reference.removeprefix("run-"):
+        query = among.where(runs.c.id.startswith(f"run-{start}", autoescape=True))
+    else:
+        return []  # A script's unset variable is the start of every id.
+    return [RunRecord(*row) for row in store.rows(query)]
 
 
 def run_definition(store: Store, run: str) -> Any:

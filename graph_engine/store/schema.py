@@ -1,6 +1,6 @@
 """The tables. A change here needs a migration in `migrations/versions`."""
 
-from sqlalchemy import JSON, Column, Float, Index, MetaData, Table, Text
+from sqlalchemy import JSON, Column, Float, ForeignKey, Index, MetaData, Table, Text
 
 METADATA = MetaData()
 
@@ -54,4 +54,19 @@ judged = Table(
     Column("findings", JSON, nullable=False),
     Index("judged_by_id", "id"),
     Index("judged_by_transcript", "transcript"),
+)
+
+forgotten = Table(
+    "forgotten",
+    METADATA,
+    # The conversations that were forgotten while a run was unfinished.
+    Column("run", Text, ForeignKey("runs.id", ondelete="CASCADE"), primary_key=True),
+    Column("mark", Text, primary_key=True),
+)
+
+unscrubbed = Table(
+    "unscrubbed",
+    METADATA,
+    # The conversations and runs that are deleted, and whose bytes may still be in SQLite's files.
+    Column("mark", Text, primary_key=True),
 )

@@ -1,0 +1,46 @@
+"""Erasures that are under way, and the end of the rows that a run wrote after an erasure."""
+
+from alembic import op
+from sqlalchemy import Column, ForeignKey, Text
+
+revision = "0004"
+down_revision = "0003"
+
+_JUDGED_ORPHAN = """
+    run NOT IN (SELECT id FROM runs)
+    OR NOT EXISTS (SELECT 1 FROM transcripts t WHERE t.id = judged.id AND t.transcript = judged.transcript)
+"""
+_TRANSCRIPT_ORPHAN = """
+    first_run NOT IN (SELECT id FROM runs)
+    AND NOT EXISTS (
+        SELECT 1 FROM judged j JOIN runs ON runs.id = j.run
+        WHERE j.id = transcripts.id AND j.transcript = transcripts.transcript
+    )
+"""
+
+
+def upgrade() -> None:
+    op.create_table(
+        "forgotten",
+        Column("run", Text, ForeignKey("runs.id", ondelete="CASCADE"), primary_key=True),
+        Column("mark", Text, primary_key=True),
+    )
+    op.create_table("unscrubbed", Column("mark", Text, primary_key=True))
+    _clear_orphans()
+
+
+def _clear_orphans() -> None:
+    # Answers are found through the orphans alone: those on judges' own examples have no transcript either.
+    op.execute(f"""
+        DELETE FROM answers
+        WHERE transcript IN (
+            SELECT transcript FROM judged WHERE {_JUDGED_ORPHAN}
+            UNION SELECT transcript FROM transcripts WHERE {_TRANSCRIPT_ORPHAN}
+        )
+        AND NOT EXISTS (
+            SELECT 1 FROM transcripts
+            WHERE transcripts.transcript = answers.transcript AND NOT ({_TRANSCRIPT_ORPHAN})
+        )
+    """)
+    op.execute(f"DELETE FROM judged WHERE {_JUDGED_ORPHAN}")
+    op.execute(f"DELETE FROM transcripts WHERE {_TRANSCRIPT_ORPHAN}")
