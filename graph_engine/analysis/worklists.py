@@ -84,7 +84,7 @@ def find_gaps(store: Store, run: str, result: Result) -> list[Gap]:
                 key = (judged.conversation.business or "", kinds[judge])
                 mentions[key][" ".join(text.split())].append(_mention(judged, weight))
     gaps = [gap for key, said in mentions.items() for gap in _gaps(store, *key, said)]
-    return sorted(gaps, key=lambda gap: (-round(gap.weight, 6), gap.business, gap.kind, gap.wordings))
+    return sorted(gaps, key=lambda gap: (-_rounded(gap.weight), gap.business, gap.kind, gap.wordings))
 
 
 def count_unjudged(result: Result) -> int:
@@ -193,8 +193,13 @@ def gap_table(gaps: Sequence[Gap]) -> pl.DataFrame:
     return pl.DataFrame([_row(gap) for gap in gaps], schema, orient="row")
 
 
+def _rounded(weight: float) -> float:
+    """Sums differ in their last bits with their order, and weights can be on any scale."""
+    return float(f"{weight:.12g}")
+
+
 def _row(gap: Gap) -> tuple[object, ...]:
-    counts = len(gap.conversations), round(gap.weight, 6)
+    counts = len(gap.conversations), _rounded(gap.weight)
     # A spreadsheet's cell holds 32,767 characters, so the lists are of examples.
     others, ids = " | ".join(gap.wordings[1:11]), " | ".join(gap.conversations[:20])
     texts = others, " | ".join(gap.files), gap.closed_in, gap.last_seen, ids

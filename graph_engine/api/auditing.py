@@ -14,10 +14,9 @@ from graph_engine.errors import refuse
 from graph_engine.measure.judged import read_judged
 from graph_engine.measure.labels import LabelSource, read_labels
 from graph_engine.measure.project import resolve
-from graph_engine.measure.result import Result
 from graph_engine.measure.settings import RateOptions
 from graph_engine.measure.stored import load_result
-from graph_engine.measure.verdict_table import read_verdicts
+from graph_engine.measure.verdict_table import decide_table
 from graph_engine.store.database import Store
 from graph_engine.store.runs import find_run, run_graph
 
@@ -42,9 +41,7 @@ def fidelity(
     design = RateOptions(weight=settings.weight, cluster=settings.cluster)
     reference = read_labels(labels, decider.graph)
     if verdicts is not None:
-        warnings = [str(warning) for warning in decider.graph.warnings]
-        result = Result(decider, read_verdicts(verdicts, decider.graph), design, warnings=warnings)
-        return Fidelity(result, reference, settings)
+        return Fidelity(decide_table(decider, verdicts, design), reference, settings)
     with Store(settings.store, create=False) as store:
         run = find_run(store, str(run)).id
         _require_same_judges(decider.graph, run_graph(store, run), run)

@@ -32,7 +32,7 @@ from graph_engine.measure.settings import (
 )
 from graph_engine.measure.sources import Source
 from graph_engine.measure.stored import load_result
-from graph_engine.measure.verdict_table import read_verdicts
+from graph_engine.measure.verdict_table import decide_table
 from graph_engine.models.usage import Usage
 from graph_engine.store.database import Store
 from graph_engine.store.runs import RUN_REFERENCE
@@ -75,7 +75,9 @@ def diff(
         return _on_conversations([before, after], conversations, settings, progress)
     _refuse_unused(given, _READING | _JUDGING, "without --conversations", "leave it out, or add them")
     if verdicts is not None:
-        return diff_results(_decided(before, verdicts), _decided(after, verdicts), settings)
+        design = RateOptions(weight=settings.weight, cluster=settings.cluster)
+        was, now = (decide_table(side, verdicts, design) for side in (before, after))
+        return diff_results(was, now, settings)
     _refuse_unused(given, _MEASURING, "with no conversations to compare on", _NEEDS_DATA)
     warnings = [str(warning) for side in (before, after) for warning in side.graph.warnings]
     if settings.max_drop:
@@ -113,11 +115,6 @@ def is_run(side: GraphSource) -> bool:
 def _refuse_unused(given: set[str], unused: Collection[str], when: str, fix: str) -> None:
     for name in sorted(given.intersection(unused)):
         raise refuse(f"--{name.replace('_', '-')} has no effect {when}", fix)
-
-
-def _decided(decider: Decider, verdicts: str | Path | pl.DataFrame) -> Result:
-    warnings = [str(warning) for warning in decider.graph.warnings]
-    return Result(decider, read_verdicts(verdicts, decider.graph), RateOptions(), warnings=warnings)
 
 
 def _on_conversations(

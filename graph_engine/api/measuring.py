@@ -14,7 +14,7 @@ from graph_engine.measure.run import Progress, judge_conversations
 from graph_engine.measure.settings import ChangeOptions, RateOptions, Settings, StoreOptions
 from graph_engine.measure.sources import Source
 from graph_engine.measure.stored import load_result
-from graph_engine.measure.verdict_table import read_verdicts
+from graph_engine.measure.verdict_table import decide_table
 from graph_engine.store.audits import read_audits
 from graph_engine.store.database import Store
 
@@ -49,8 +49,7 @@ async def run_async(
 def aggregate(graph: GraphSource, verdicts: str | Path | pl.DataFrame, **options: Any) -> Result:
     """Decide a table of verdicts, with no model and no store. `options`: `by`, `weight`, `cluster`, gates."""
     settings, decider = resolve(RateOptions, options), decider_for(graph)
-    warnings = [str(warning) for warning in decider.graph.warnings]
-    return Result(decider, read_verdicts(verdicts, decider.graph), settings, warnings=warnings)
+    return decide_table(decider, verdicts, settings)
 
 
 def load_run(run: str = "latest", **options: Any) -> Result:

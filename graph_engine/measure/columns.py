@@ -22,6 +22,9 @@ SAMPLE_CLUSTER = "sample.cluster"
 PERIODS = {"day": "1d", "week": "1w"}
 META = "meta."
 
+OWN_WEIGHT = META + SAMPLE_WEIGHT
+"""The `sample.weight` that conversations came with. A run's own draw multiplies it, and is kept apart."""
+
 
 def taken_names(graph: Graph) -> frozenset[str]:
     """The names that a metadata field cannot keep in a table."""
@@ -38,9 +41,11 @@ def find_column(field: str, columns: Collection[str], purpose: str) -> str:
     for column in (META + field, field):
         if column in columns:
             return column
-    folded = [column for column in columns if plain_name(column) == plain_name(field)]
-    if len(folded) == 1:
-        return folded[0]
+    for prefix in (META, ""):
+        ours = [column for column in columns if column.startswith(prefix)]
+        folded = [column for column in ours if plain_name(column) == plain_name(prefix + field)]
+        if len(folded) == 1:
+            return folded[0]
     raise no_such_field(field, columns, purpose)
 
 

@@ -1,23 +1,24 @@
 """Reading and checking every conversation before any call is paid for."""
 
-import math
 import pickle
 import tempfile
 from collections import Counter
 from collections.abc import Collection, Hashable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 from graph_engine.conversations.transcript import Conversation, Role
 from graph_engine.definitions.judge import Judge
-from graph_engine.errors import Problem, refuse
+from graph_engine.errors import InputError, Problem, refuse
 from graph_engine.judging.rules import column_problems
-from graph_engine.measure.columns import PERIODS, as_text, no_such_field
+from graph_engine.measure.columns import PERIODS, SAMPLE_WEIGHT, as_text, no_such_field
 from graph_engine.measure.facts import Facts
 from graph_engine.measure.run_info import LEFT_OUT
 from graph_engine.measure.sampling import draw
 from graph_engine.measure.settings import Settings
 from graph_engine.measure.sources import Rejects, Source, read_source
+from graph_engine.measure.weights import WEIGHT_RULE, has_weight, is_weight
+from graph_engine.verdict import Scope
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,6 +47,8 @@ class Intake:
         self._fields: set[str] = {"id"}
         self._strata: dict[str, Hashable] = {}
         self._weights: dict[str, float] | None = None
+        self._any_weighted = False
+        self._unweighted: Problem | None = None
         self._too_early: set[str] = set()
         self.left_out: Counter[str] = Counter()
         self.warnings: list[Problem] = list(facts.warnings) if facts else []
@@ -77,6 +80,8 @@ class Intake:
             fix = "free some space there, or set TMPDIR to another folder"
             raise refuse(f"cannot write to {tempfile.gettempdir()}: {error.strerror}", fix) from error
         self._require_fields(rejects.counts.total())
+        if self._any_weighted and self._unweighted:
+            raise InputError(replace(self._unweighted, fix="others have one: give it to all, or to none"))
         self.warnings += rejects.settle(self._spooled + self.left_out.total())
         self.left_out += rejects.counts
         self._select()
@@ -107,6 +112,7 @@ class Intake:
             self._too_early.add(conversation.id)
         if self._settings.sample:
             self._strata[conversation.id] = tuple(_value(conversation, by) for by in self._settings.stratify)
+        self._note_weight(conversation)
         pickle.dump((conversation, snapshot and snapshot.id), self._spool)
         self._spooled += 1
         return None
@@ -114,9 +120,17 @@ class Intake:
     def _metadata_problems(self, conversation: Conversation) -> Iterator[Problem]:
         for column in self._columns:
             yield from column_problems(column, conversation)
-        if (field := self._settings.weight) and not _is_weight(value := _value(conversation, field)):
-            fix = "a weight is a number, 0 or more, written with a decimal point"
-            yield _problem(conversation, f"has the weight `{value or ''}` in `{field}`", fix)
+        own = SAMPLE_WEIGHT if _value(conversation, SAMPLE_WEIGHT) else None
+        for field in filter(None, (self._settings.weight, own)):
+            if not is_weight(_value(conversation, field)):
+                yield _weight_problem(conversation, field)
+
+    def _note_weight(self, conversation: Conversation) -> None:
+        """Only the whole input tells whether a conversation should have had a weight."""
+        if _value(conversation, SAMPLE_WEIGHT):
+            self._any_weighted = True
+        elif not self._unweighted and conversation.scope is Scope.COMPLETE:
+            self._unweighted = _weight_problem(conversation, SAMPLE_WEIGHT)
 
     def _require_fields(self, rejected: int) -> None:
         settings = self._settings
@@ -165,11 +179,9 @@ def _value(conversation: Conversation, field: str) -> str | None:
     return started.strftime({"day": "%F", "week": "%G-%V"}.get(field, "%F %T")) if started else None
 
 
-def _is_weight(text: str | None) -> bool:
-    try:
-        return 0 <= float(text or "") < math.inf
-    except ValueError:
-        return False
+def _weight_problem(conversation: Conversation, field: str) -> Problem:
+    message = has_weight(conversation.id, _value(conversation, field), field)
+    return Problem(message, WEIGHT_RULE, conversation.source)
 
 
 def _problem(conversation: Conversation, what: str, fix: str) -> Problem:

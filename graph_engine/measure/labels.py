@@ -1,16 +1,18 @@
 """A user's table of labels: what people, or a better model, say of some conversations."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import polars as pl
 
 from graph_engine.definitions.graph import Graph
 from graph_engine.errors import did_you_mean
-from graph_engine.measure.columns import SAMPLE_WEIGHT
+from graph_engine.measure.columns import SAMPLE_CLUSTER, SAMPLE_WEIGHT
+from graph_engine.measure.slices import slice_values
 from graph_engine.measure.tables import TableFile, read_table
 from graph_engine.measure.verdict_table import read_ids, read_verdict_words, read_words, require_columns
+from graph_engine.measure.weights import WEIGHT_RANGE, as_weights
 from graph_engine.verdict import Verdict
 
 LabelSource = str | Path | pl.DataFrame
@@ -30,6 +32,8 @@ class Labels:
     """What has labels. `state` holds the names of end states; the others hold verdicts. Null is no label."""
     weighted: bool = False
     warnings: Sequence[str] = ()
+    clusters: Mapping[str, str] = field(default_factory=dict)
+    """The `sample.cluster` of each conversation that has one."""
 
     @property
     def several_raters(self) -> bool:
@@ -64,21 +68,23 @@ def read_labels(source: LabelSource, graph: Graph, *, excerpt: bool = False) -> 
     file = read_table(source, ["id", *known])
     id_column = require_columns(file, ["id"], "a label table needs")["id"]
     rater = None if RATER in known else file.column(RATER)
-    weight = file.column(SAMPLE_WEIGHT)
+    weight, cluster = file.column(SAMPLE_WEIGHT), file.column(SAMPLE_CLUSTER)
     found = {name: column for name in known if (column := file.column(name))}
     ids = read_ids(file, id_column, unique=rater is None)
     if rater:
         _require_one_row_a_rater(file, ids, rater)
     columns = [_labels(file, column, name, graph) for name, column in found.items()]
     columns = [column for column in columns if column.is_not_null().any()]
-    spare = [name for name in file.frame.columns if name not in {id_column, rater, weight, *found.values()}]
+    used = {id_column, rater, weight, cluster, *found.values()}
+    spare = [name for name in file.frame.columns if name not in used]
     if not columns:
         fix = f"fill in a column for any of: {', '.join(known[:40])}"
         raise file.refuse(f"this table has no labels for {graph.label}", "".join(_hints(spare, known)) or fix)
     rows = pl.DataFrame([ids, _weights(file, weight, ids), *columns])
     warnings = _hints(spare, [] if excerpt else known)
     warnings += [_FROM_A_RUN] * ({STATE, "scope"} <= set(file.frame.columns))
-    return Labels(rows, tuple(column.name for column in columns), bool(weight), warnings)
+    names = tuple(column.name for column in columns)
+    return Labels(rows, names, bool(weight), warnings, _clusters(file, cluster, ids) if cluster else {})
 
 
 def _labels(file: TableFile, column: str, name: str, graph: Graph) -> pl.Series:
@@ -101,9 +107,9 @@ def _require_one_row_a_rater(file: TableFile, ids: pl.Series, column: str) -> No
 def _weights(file: TableFile, column: str | None, ids: pl.Series) -> pl.Series:
     if column is None:
         return pl.repeat(1.0, len(ids), dtype=pl.Float64, eager=True).alias(SAMPLE_WEIGHT)
-    weights = file.frame[column].cast(pl.String).str.strip_chars().cast(pl.Float64, strict=False)
-    if (bad := ~(weights.is_finite() & (weights > 0)).fill_null(False)).any():
-        fix = "write 1 over the conversation's chance of being labelled, with a decimal point"
+    weights = as_weights(file.frame[column])
+    if (bad := weights.fill_null(0) == 0).any():
+        fix = f"write 1 over its chance of being labelled, with a decimal point ({WEIGHT_RANGE})"
         raise file.refuse(f"this row has no usable `{SAMPLE_WEIGHT}`", fix, bad.arg_true()[0])
     weight = pl.col(SAMPLE_WEIGHT)
     table = pl.DataFrame([ids, weights.alias(SAMPLE_WEIGHT)])
@@ -113,7 +119,12 @@ def _weights(file: TableFile, column: str | None, ids: pl.Series) -> pl.Series:
     return table[SAMPLE_WEIGHT]
 
 
+def _clusters(file: TableFile, column: str, ids: pl.Series) -> dict[str, str]:
+    return dict(pl.DataFrame([ids, slice_values(file.frame, column).cast(pl.String)]).drop_nulls().rows())
+
+
 def _hints(spare: Sequence[str], known: Sequence[str]) -> list[str]:
     """Other columns are the user's notes, but one that is nearly a name is likelier a slip."""
-    close = {column: did_you_mean(column.lower(), [*known, SAMPLE_WEIGHT], likeness=0.7) for column in spare}
+    names = [*known, SAMPLE_WEIGHT, SAMPLE_CLUSTER]
+    close = {column: did_you_mean(column.lower(), names, likeness=0.7) for column in spare}
     return [f"the labels' column `{column}` is not used: {hint}" for column, hint in close.items() if hint]

@@ -11,7 +11,7 @@ import polars as pl
 from graph_engine.errors import refuse
 from graph_engine.logic.decider import Decider
 from graph_engine.measure.audit_status import AuditStatus
-from graph_engine.measure.columns import SAMPLE_CLUSTER, SAMPLE_WEIGHT, find_column
+from graph_engine.measure.columns import OWN_WEIGHT, SAMPLE_CLUSTER, SAMPLE_WEIGHT, find_column
 from graph_engine.measure.deciding import decide_patterns, pattern_words, private
 from graph_engine.measure.gates import Gate, require_gates, try_gates
 from graph_engine.measure.run_info import RunInfo
@@ -19,7 +19,8 @@ from graph_engine.measure.settings import RateOptions
 from graph_engine.measure.slices import Slice, case_warnings, natural_order, slice_values
 from graph_engine.measure.summary import Rate, Summary
 from graph_engine.measure.tables import write_table
-from graph_engine.measure.tally import CLUSTER, COMPLETE, COUNT, SQUARES, WEIGHT, tally
+from graph_engine.measure.tally import CLUSTER, COUNT, SQUARES, WEIGHT, tally
+from graph_engine.measure.weights import WEIGHT_RANGE, WEIGHT_RULE, as_weights, first_unusable
 from graph_engine.verdict import Scope
 
 
@@ -46,7 +47,11 @@ class Result:
         self.table = table
         self.audits: Mapping[str, AuditStatus] = dict.fromkeys(self.graph.rates if run else (), AuditStatus())
         """For each rate of a run: its NDR and corrected value, or why there are none."""
-        self.weighted = options.weight is not None or SAMPLE_WEIGHT in table.columns
+        named = options.weight and find_column(options.weight, table.columns, "--weight")
+        weights = dict.fromkeys((SAMPLE_WEIGHT, OWN_WEIGHT, named))
+        self.weight_columns = [column for column in weights if column and column in table.columns]
+        """A conversation's weight is the product of these."""
+        self.weighted = bool(self.weight_columns)
         words = pattern_words(self.graph)
         self._pattern = [word.meta.output_name() for word in words]
         self._rows = table.with_columns(*words, *self._design())
@@ -148,9 +153,7 @@ class Result:
         return tally(self.graph, cells, keys, plain=not (self.weighted or clusters))
 
     def _design(self) -> list[pl.Expr]:
-        weight = pl.col(SAMPLE_WEIGHT) if SAMPLE_WEIGHT in self.table.columns else pl.lit(1.0)
-        if self.options.weight:
-            weight = weight * self._own_weights(self.options.weight)
+        weight = self._weights()
         if not self.options.cluster:
             return [weight.alias(WEIGHT)]
         values = slice_values(self.table, self.options.cluster, "--cluster").cast(pl.String)
@@ -160,13 +163,15 @@ class Result:
             pl.coalesce(values, private("id") + pl.col("id")).alias(CLUSTER),
         ]
 
-    def _own_weights(self, field: str) -> pl.Expr:
-        column = find_column(field, self.table.columns, "--weight")
-        if column == SAMPLE_WEIGHT:
+    def _weights(self) -> pl.Expr:
+        if not self.weighted:
             return pl.lit(1.0)
-        weight = pl.col(column).cast(pl.String).str.strip_chars().cast(pl.Float64, strict=False)
-        usable = (weight.is_finite() & (weight >= 0)).fill_null(False)
-        for conversation, value in self.table.filter(COMPLETE & ~usable).select("id", column).head(1).rows():
-            message = f"conversation `{conversation}` has the weight `{value or ''}` in `{field}`"
-            raise refuse(message, "a weight is a number, 0 or more, written with a decimal point")
-        return pl.when(usable).then(weight).otherwise(0.0)
+        product = pl.repeat(1.0, self.table.height, eager=True)
+        for column in self.weight_columns:
+            if unusable := first_unusable(self.table, column):
+                raise refuse(unusable, WEIGHT_RULE)
+            product *= as_weights(self.table[column]).fill_null(0.0)
+        for conversation in self.table["id"].filter(as_weights(product).is_null()).head(1):
+            message = f"the weights of conversation `{conversation}` multiply to a number out of range"
+            raise refuse(message, f"rescale them, so that every product is {WEIGHT_RANGE}")
+        return pl.lit(product)

@@ -21,11 +21,13 @@ from graph_engine.definitions.stored import restore_rubric
 from graph_engine.errors import InputError, refuse
 from graph_engine.judging.calls import Calls
 from graph_engine.judging.rubrics.grade import STATES
+from graph_engine.measure.columns import OWN_WEIGHT, SAMPLE_WEIGHT, as_text, metadata_column
 from graph_engine.measure.judged import read_judged
 from graph_engine.measure.run_info import RunInfo
 from graph_engine.measure.scorecard import Scorecard, Status
 from graph_engine.measure.scoring import SCORE_RUN
 from graph_engine.measure.tables import read_table, write_table
+from graph_engine.measure.weights import as_weights, may_name_a_sample, with_sample_columns
 from graph_engine.models.usage import Usage
 from graph_engine.store.database import Store
 from graph_engine.store.runs import RunRecord, find_run, run_definition
@@ -172,12 +174,27 @@ def load_scores(store: Store, reference: str) -> Scores:
     record, rubric = _find(store, reference)
     cards: list[Scorecard] = []
     details: dict[str, str] = {}
+    fields: list[dict[str, str | None]] = []
     for judged in read_judged(store, record.id):
         cards.append(Scorecard.of(judged, rubric).in_brief())
+        fields.append(_sample_fields(judged.conversation))
         judgments = (finding.judgment for finding in judged.findings.values())
         details |= {judgment.cause: judgment.reason for judgment in judgments if judgment.cause}
+    table, doubts = with_sample_columns(pl.DataFrame(fields, infer_schema_length=None), (), OWN_WEIGHT)
+    if OWN_WEIGHT in table.columns:
+        weights = zip(cards, as_weights(table[OWN_WEIGHT]).fill_null(0.0), strict=True)
+        cards = [replace(card, weight=(card.weight or 1) * own) for card, own in weights]
     scores = _scores(record, rubric, cards)
-    return replace(scores, run=replace(scores.run, failure_details=details))
+    run = replace(scores.run, failure_details=details)
+    return replace(scores, run=run, warnings=[*scores.warnings, *doubts])
+
+
+def _sample_fields(conversation: Conversation) -> dict[str, str | None]:
+    return {"id": conversation.id, "scope": conversation.scope.value} | {
+        metadata_column(field, [SAMPLE_WEIGHT]): as_text(value)
+        for field, value in conversation.metadata.items()
+        if may_name_a_sample(field)
+    }
 
 
 def load_scored(store: Store, reference: str, conversation: str) -> ScoredConversation:
@@ -213,5 +230,6 @@ def _counts(kinds: Iterable[str], found: Iterable[str]) -> dict[str, int]:
 
 def _mean(values: Iterable[tuple[float | None, Scorecard]]) -> float | None:
     """Over the complete conversations that have a value, each weighted by how many it stands for."""
-    known = [(v, card.weight or 1) for v, card in values if v is not None and card.scope is Scope.COMPLETE]
-    return fmean([value for value, _ in known], [weight for _, weight in known]) if known else None
+    known = [(v, card.weight) for v, card in values if v is not None and card.scope is Scope.COMPLETE]
+    weights = [1 if weight is None else weight for _, weight in known]
+    return fmean([value for value, _ in known], weights) if any(weights) else None

@@ -11,6 +11,7 @@ from graph_engine.definitions.graph import Graph
 from graph_engine.judging.calls import Calls
 from graph_engine.logic.decider import Decider
 from graph_engine.measure.columns import (
+    OWN_WEIGHT,
     SAMPLE_WEIGHT,
     SCOPES,
     VERDICTS,
@@ -22,6 +23,7 @@ from graph_engine.measure.judged import read_judged
 from graph_engine.measure.result import Result
 from graph_engine.measure.run_info import RunInfo
 from graph_engine.measure.settings import RateOptions
+from graph_engine.measure.weights import with_sample_columns
 from graph_engine.models.usage import Usage
 from graph_engine.store.database import Store
 from graph_engine.store.runs import RunRecord, find_run, run_graph, verdict_pages
@@ -40,8 +42,9 @@ def load_result(
     decider = decider or Decider(run_graph(store, record.id))
     options = options or RateOptions()
     design = {name: getattr(options, name) or value for name, value in record.setup["design"].items()}
-    table = _table(store, record.id, decider.graph)
-    warnings = (record.outcome or {})["warnings"]
+    taken = {*decider.graph.judges, *design.values()}
+    table, doubts = with_sample_columns(_table(store, record.id, decider.graph), taken, OWN_WEIGHT)
+    warnings = [*(record.outcome or {})["warnings"], *doubts]
     info = _info(record, _failure_details(store, record.id, decider.graph, table))
     return Result(decider, table, options.model_copy(update=design), info, warnings)
 

@@ -7,13 +7,24 @@ import polars as pl
 
 from graph_engine.definitions.graph import Graph
 from graph_engine.errors import InputError, Problem, did_you_mean
+from graph_engine.logic.decider import Decider
 from graph_engine.measure.columns import META, SAMPLE_WEIGHT, SCOPES, VERDICTS, taken_names
+from graph_engine.measure.result import Result
+from graph_engine.measure.settings import RateOptions
 from graph_engine.measure.tables import TableFile, read_table
+from graph_engine.measure.weights import WEIGHT_RULE, as_weights, with_sample_columns
 from graph_engine.verdict import VERDICT_WORDS, Scope, Verdict
 
 _VERDICTS = {word: verdict.value for word, verdict in VERDICT_WORDS.items()}
 _TOTALS = ("total", "totals", "grand total", "sum")
 _SCOPES = {spelling: scope.value for scope in Scope for spelling in (scope.value, scope.replace("_", " "))}
+
+
+def decide_table(decider: Decider, source: str | Path | pl.DataFrame, options: RateOptions) -> Result:
+    graph = decider.graph
+    taken = {*graph.judges, options.weight, options.cluster}
+    table, warnings = with_sample_columns(read_verdicts(source, graph), taken, SAMPLE_WEIGHT)
+    return Result(decider, table, options, warnings=[*map(str, graph.warnings), *warnings])
 
 
 def read_verdicts(source: str | Path | pl.DataFrame, graph: Graph) -> pl.DataFrame:
@@ -104,10 +115,9 @@ def _scopes(file: TableFile) -> pl.Series:
 def _weights(file: TableFile) -> list[pl.Series]:
     if SAMPLE_WEIGHT not in file.frame.columns:
         return []
-    weights = _text(file, SAMPLE_WEIGHT).str.strip_chars().cast(pl.Float64, strict=False)
-    if (bad := ~(weights.is_finite() & (weights >= 0)).fill_null(False)).any():
-        fix = "a weight is a number, 0 or more, written with a decimal point"
-        raise file.refuse(f"this row has no usable `{SAMPLE_WEIGHT}`", fix, bad.arg_true()[0])
+    weights = as_weights(file.frame[SAMPLE_WEIGHT])
+    if (bad := weights.is_null()).any():
+        raise file.refuse(f"this row has no usable `{SAMPLE_WEIGHT}`", WEIGHT_RULE, bad.arg_true()[0])
     return [weights]
 
 

@@ -72,7 +72,7 @@ def population(diff: Diff) -> Iterator[str]:
         yield f"Unpaired: {sizes}. Rates are compared, not single conversations."
     if diff.old.weighted or diff.new.weighted:
         yield "Rates are weighted. Counts are not."
-    if cluster := diff.new.options.cluster:
+    if cluster := diff.new.options.cluster or diff.old.options.cluster:
         yield f"Intervals allow for conversations of one `{cluster}` being alike."
 
 

@@ -45,11 +45,16 @@ def test_only_gaps_that_the_graph_counts_are_listed():
     assert found == {("question", ("Gift cards?",)), ("conflict", ("Two return windows.",))}
 
 
-def test_gaps_are_ranked_by_weight():
-    records = [asking("a", "Tents?", w=1), asking("b", "tents", w=1), asking("c", "Gift cards?", w=5)]
+@pytest.mark.parametrize("w", [1, 1e-90, 1e90])
+def test_gaps_are_ranked_by_weight_on_any_scale(w):
+    records = [
+        asking("a", "Gift cards?", w=w),
+        asking("b", "gift cards", w=w),
+        asking("c", "Tents?", w=5 * w),
+    ]
     assert [(len(g.conversations), g.weight) for g in gaps_of(run_shops(records, weight="w"))] == [
-        (1, 5),
-        (2, 2),
+        (1, 5 * w),
+        (2, 2 * w),
     ]
 
 

@@ -4,6 +4,7 @@ import polars as pl
 import pytest
 from sqlalchemy import func, select
 
+from graph_engine.measure.scores import load_scores
 from graph_engine.store import schema
 from graph_engine.store.database import Store
 from tests.support.grading import MANNERS, by_last_mark, criterion_of, level_of, schema_of, scored, talk
@@ -260,3 +261,12 @@ def test_without_an_endpoint_it_says_so(cli):
     finished = cli("score", "interviewer", write_conversations("c.jsonl", [TWO_REPLIES]))
     assert finished.status == 2
     assert "needs an endpoint" in finished.stderr and "--model" in finished.stderr
+
+
+@pytest.mark.parametrize("name", ["sample.weight", "Sample_Weight"])
+def test_the_mean_follows_the_conversations_sample_weights(score, name):
+    marks = {5: 3, 1: 1, 2: 0}
+    records = [talk(f"c{n}", "Well?", f"It is worth {n}") | {name: weight} for n, weight in marks.items()]
+    score(records)
+    with Store(".graph-engine/store.db") as store:
+        assert load_scores(store, "latest").mean == 4

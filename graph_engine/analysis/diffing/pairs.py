@@ -8,7 +8,7 @@ import polars as pl
 from graph_engine.analysis.diffing.diff import Method, Pairing
 from graph_engine.analysis.diffing.meaning import Meaning
 from graph_engine.errors import refuse
-from graph_engine.measure.columns import SAMPLE_CLUSTER, SAMPLE_WEIGHT, taken_names
+from graph_engine.measure.columns import OWN_WEIGHT, SAMPLE_CLUSTER, SAMPLE_WEIGHT, taken_names
 from graph_engine.measure.deciding import private
 from graph_engine.measure.facts import WhatIf
 from graph_engine.measure.result import Result
@@ -71,29 +71,30 @@ def drops_a_few(old: Result, new: Result, pairing: Pairing) -> bool:
 def comparable(
     old: Result, new: Result, pairing: Pairing, options: DiffOptions, *, whole: bool = False
 ) -> tuple[Result, Result]:
-    """The two results on the conversations that are compared (or `whole`), weighted and clustered alike."""
+    """The two results on the conversations that are compared (or `whole`), clustered alike.
+
+    Each keeps its own weights, unless `options` names a field for both.
+    """
     tables = old.table, new.table
     if pairing.method == "paired":
         tables = _borrowing(old, new), _borrowing(new, old)
         tables = tables if whole else _shared_tables(*tables)
     repeats = all(SAMPLE_CLUSTER in table.columns for table in tables)
     named = [side.options.cluster for side in (new, old) if side.options.cluster != SAMPLE_CLUSTER or repeats]
-    design = RateOptions(
-        weight=options.weight or new.options.weight or old.options.weight,
-        cluster=options.cluster or next(filter(None, named), None),
-        by=options.by,
-        min_slice=options.min_slice,
-    )
-    before, after = (
-        Result(side.decider, table, design, side.run, side.warnings)
-        for side, table in zip((old, new), tables, strict=True)
-    )
+    cluster = options.cluster or next(filter(None, named), None)
+
+    def compared(side: Result, table: pl.DataFrame) -> Result:
+        weight = options.weight or side.options.weight
+        design = RateOptions(weight=weight, cluster=cluster, by=options.by, min_slice=options.min_slice)
+        return Result(side.decider, table, design, side.run, side.warnings)
+
+    before, after = map(compared, (old, new), tables)
     return before, after
 
 
 def _borrowing(one: Result, other: Result) -> pl.DataFrame:
     """A side borrows the fields that only the other has, as a replay does from its original."""
-    has = {*taken_names(one.graph), *taken_names(other.graph), SAMPLE_WEIGHT, *one.table.columns}
+    has = {*taken_names(one.graph), *taken_names(other.graph), OWN_WEIGHT, *one.table.columns}
     lent = [name for name in other.table.columns if name not in has]
     return one.table.join(other.table.select(pl.selectors.by_name("id", *lent)), on="id", how="left")
 

@@ -20,6 +20,7 @@ from graph_engine.measure.run import Progress, panel_for, record_runs
 from graph_engine.measure.run_info import RunInfo
 from graph_engine.measure.settings import ReadOptions, SelectOptions
 from graph_engine.store.database import Store
+from graph_engine.store.runs import find_run
 
 _INHERITED = ("evidence_budget", "trials", "lazy", *SelectOptions.model_fields)
 _FACTS = ("context", "as_of")
@@ -39,7 +40,9 @@ class Rejudging:
         kept = {
             name: getattr(own, name) for name in (*_INHERITED, *_FACTS * self._pinned) if name not in typed
         }
-        self._settings = settings.model_copy(update=kept)
+        recorded = find_run(store, run.id).setup["design"]
+        design = {name: getattr(settings, name) or value for name, value in recorded.items()}
+        self._settings = settings.model_copy(update=kept | design)
         self.warnings = [
             f"the project file's `{name}` is not applied: {run.id} keeps its own, unless a flag is given"
             for name, value in kept.items()

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
+from graph_engine.analysis.diffing.designs import redesigned, weighted_apart
 from graph_engine.analysis.diffing.diff import Diff, DropGate, Pairing, RateChange, SliceChange
 from graph_engine.analysis.diffing.flips import find_flips, flipped
 from graph_engine.analysis.diffing.inputs import Inputs, Records, same_transcripts
@@ -71,6 +72,8 @@ def diff_results(old: Result, new: Result, options: DiffOptions, store: Store | 
         *old.warnings,
         *new.warnings,
         *_unmatched(pairing, pairs, unchanged),
+        *redesigned(runs, (old, new)),
+        *weighted_apart(old, new, pairing, pairs),
         *(_confounded(found, records) if records else _unmeasured(found)),
         *_unattributed(found, options.by),
     ]

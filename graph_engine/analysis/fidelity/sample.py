@@ -14,6 +14,7 @@ from graph_engine.measure.deciding import private
 from graph_engine.measure.labels import Labels
 from graph_engine.measure.result import Result
 from graph_engine.measure.tally import CLUSTER, COMPLETE, WEIGHT
+from graph_engine.measure.weights import WEIGHT_RANGE, as_weights
 from graph_engine.stats.confusion import Flags, Numbers
 
 Kinds = NDArray[np.uint32]
@@ -28,6 +29,9 @@ class Sample:
     def __init__(self, result: Result, labels: Labels) -> None:
         self.result, self.labels, self.graph = result, labels, result.graph
         self.population = result.decided().filter(COMPLETE & (pl.col(WEIGHT) > 0)).sort("id").collect()
+        if labels.clusters and CLUSTER not in self.population:
+            own = pl.col("id").replace_strict(labels.clusters, default=private("id") + pl.col("id"))
+            self.population = self.population.with_columns(own.alias(CLUSTER))
         settled = labels.settled()
         self.unmatched = settled["id"].filter(~settled["id"].is_in(result.table["id"].implode())).to_list()
         matched = settled.filter(pl.col("id").is_in(self.population["id"].implode()))
@@ -66,7 +70,7 @@ class Sample:
     def repeats_weights(self) -> bool:
         """Whether the labels' weights are the conversations' own, as in a table made from `--out`."""
         given, own = self.rows[SAMPLE_WEIGHT].to_numpy(), self.population_weights[self.places]
-        return bool(np.ptp(given) > 0 and np.allclose(given, own, rtol=_ROUNDING))
+        return bool(np.ptp(given) > 0 and np.allclose(given, own, rtol=_ROUNDING, atol=0))
 
     @cached_property
     def label_weights(self) -> Numbers:
@@ -76,7 +80,11 @@ class Sample:
     @cached_property
     def weights(self) -> Numbers:
         """A conversation can be sampled twice: to be judged, and then to be labelled."""
-        return np.asarray(self.population_weights[self.places] * self.label_weights)
+        weights = np.asarray(self.population_weights[self.places] * self.label_weights)
+        if as_weights(pl.Series(weights)).has_nulls():
+            message = "the labels' weights and the conversations' multiply to a number out of range"
+            raise refuse(message, f"rescale them, so that every product is {WEIGHT_RANGE}")
+        return weights
 
     @cached_property
     def population_clusters(self) -> NDArray[np.intp] | None:
