@@ -11,6 +11,7 @@ import numpy as np
 from graph_engine.analysis.calibration_ratings import Rated, Ratings
 from graph_engine.definitions.calibration import Bin, FitEntry, OriginEntry
 from graph_engine.definitions.criterion import LEVELS, Scale
+from graph_engine.measure.weights import likely_name
 from graph_engine.stats.alignment import TOLERANCE, Array, align, held_out, mean_error, surely_closer
 
 LEFT_OUT = {
@@ -48,6 +49,10 @@ def fit_ratings(ratings: Ratings) -> Calibration:
     criteria: dict[str, FitEntry] = {}
     warnings = [
         f"`{name}` is not read: call other raters' columns `human_2` and so on" for name in ratings.unread
+    ]
+    warnings += [
+        f"`{name}` is not used: a calibration counts every rated conversation alike"
+        for name in filter(likely_name, ratings.table.frame.columns)
     ]
     for name, rows in ratings.by_criterion().items():
         if len({row.id for row in rows}) < FEWEST:

@@ -77,11 +77,11 @@ def with_sample_columns(
 @lru_cache
 def may_name_a_sample(field: str) -> bool:
     """Whether `with_sample_columns` could have anything to say of a field."""
-    return plain_name(field) == "sample" or _likely_name(field) is not None
+    return plain_name(field) == "sample" or likely_name(field) is not None
 
 
 def _near_misses(values: pl.Series) -> Iterator[str]:
-    if name := _likely_name(values.name):
+    if name := likely_name(values.name):
         yield f"`{values.name}` is not used as `{name}`; if it is meant to be, give it alone that name"
     if plain_name(values.name) == "sample" and values.dtype in (pl.String, pl.Struct):
         texts = values if values.dtype == pl.String else values.struct.json_encode()
@@ -90,7 +90,8 @@ def _near_misses(values: pl.Series) -> Iterator[str]:
                 yield f"`{key}` inside `{values.name}` is not used; write one field named `sample.{key}`"
 
 
-def _likely_name(field: str) -> str | None:
+def likely_name(field: str) -> str | None:
+    """`sample.weight` or `sample.cluster`, where a field is named nearly so."""
     plain = plain_name(field)
     alike = (
         name

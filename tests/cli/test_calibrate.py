@@ -139,6 +139,12 @@ def test_numbered_columns_are_more_raters_and_others_like_them_draw_a_warning(cl
     assert ("`human_bo` is not read" in finished.stderr, "human_note" in finished.stderr) == (True, False)
 
 
+def test_a_calibration_says_that_it_does_not_use_sample_weights(cli):
+    rows = "".join(f"{id},q,{n},{n},2\n" for id, n in WORTH.items())
+    finished = cli("calibrate", write("t.csv", "id,criterion,turn,human,sample.weight\n" + rows))
+    assert "`sample.weight` is not used" in finished.stderr
+
+
 def test_raters_are_averaged_by_their_confidence_however_the_sheet_was_saved(cli, score):
     score()
     rows = "".join(f"{id};ann;{n},0;High\n\n{id};bo;{n + 1};1\n" for id, n in WORTH.items())
