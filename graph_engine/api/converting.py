@@ -13,7 +13,10 @@ from graph_engine.measure.sources import Rejects, Source, read_source
 
 
 def convert(conversations: Source, out: str | Path, **options: Any) -> dict[str, Any]:
-    """Write JSON Lines, and count what was left out. `options`: `map`, `business`, `skip_invalid`."""
+    """Write JSON Lines, and count what was left out.
+
+    `options`: `map`, `business`, `skip_invalid`, `tool_error_pattern`.
+    """
     settings, path = resolve(ReadOptions, options), Path(out)
     if path.suffix.lower() not in (".jsonl", ".ndjson"):
         raise refuse("the native format is JSON Lines", "end the name in .jsonl", Location(str(path)))

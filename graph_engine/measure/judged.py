@@ -41,7 +41,9 @@ class Judged:
 
 def transcript_row(run: str, conversation: Conversation) -> dict[str, Any]:
     # The rest can differ from run to run under one digest, so each run's own row has it.
-    body = to_record(replace(conversation, business=None, started_at=None, metadata={}))
+    body = to_record(
+        replace(conversation.with_failure_marks(()), business=None, started_at=None, metadata={})
+    )
     return {"id": conversation.id, "transcript": conversation.digest, "first_run": run, "body": body}
 
 
@@ -59,6 +61,7 @@ def judged_row(
         "weight": item.weight,
         "verdicts": {name: finding.judgment.verdict.value for name, finding in findings.items()},
         "metadata": dict(conversation.metadata),
+        "failure_marks": conversation.failure_marks,
         "evidence": evidence and _bundle(evidence),
         "findings": {name: dump_finding(finding) for name, finding in findings.items()},
     }
@@ -80,7 +83,8 @@ def read_judged(store: Store, run: str, ids: Collection[str] | None = None) -> I
         started_at = row.started_at and datetime.fromisoformat(row.started_at)
         own = {"business": row.business, "started_at": started_at, "metadata": row.metadata}
         findings = {name: restore_finding(body) for name, body in row.findings.items()}
-        yield Judged(replace(from_record(row.body), **own), findings, row.evidence, row.weight)
+        marked = from_record(row.body).with_failure_marks({tuple(mark) for mark in row.failure_marks or ()})
+        yield Judged(replace(marked, **own), findings, row.evidence, row.weight)
 
 
 def one_judged(store: Store, run: str, conversation: str) -> Judged:

@@ -1,6 +1,7 @@
 """Every option of a run. A flag, a keyword of the Python API and a key of the project file share one name."""
 
 import json
+import re
 from contextlib import suppress
 from datetime import datetime, time, timedelta
 from pathlib import Path
@@ -61,6 +62,18 @@ def _fraction(value: Any) -> float:
     raise invalid(f"`{text}` is not a share", "write a fraction such as 0.9, or a percentage such as 90%")
 
 
+def _error_pattern(value: Any) -> re.Pattern[str]:
+    if not isinstance(value, str | re.Pattern):
+        raise invalid("this is not one regular expression", "put it in quotes, with `|` between alternatives")
+    try:
+        pattern = re.compile(value, re.IGNORECASE) if isinstance(value, str) else value
+    except (re.error, OverflowError) as error:
+        raise invalid(f"`{value}` is not a regular expression: {error}", "put `\\` before a symbol") from None
+    if pattern.search("") and pattern.search("a"):
+        raise invalid(f"`{value}` matches every result", "make it match only the text of a failure")
+    return pattern
+
+
 Names = Annotated[tuple[str, ...], BeforeValidator(_names)]
 Limits = dict[str, Annotated[float, BeforeValidator(_fraction)]]
 
@@ -73,6 +86,7 @@ class ReadOptions(Section):
     map: dict[str, str] = Field(default_factory=dict)
     business: str | None = None
     skip_invalid: bool = False
+    tool_error_pattern: Annotated[re.Pattern[str], BeforeValidator(_error_pattern)] | None = None
 
 
 class SelectOptions(Section):

@@ -8,6 +8,7 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
+from graph_engine.conversations.failures import marked_by
 from graph_engine.conversations.native import from_record, to_record
 from graph_engine.conversations.read import read_conversations
 from graph_engine.conversations.transcript import Conversation
@@ -21,6 +22,13 @@ _SHOWN = 20
 
 
 def read_source(source: Source, options: ReadOptions) -> Iterator[Conversation | Problem]:
+    items = _read(source, options)
+    if pattern := options.tool_error_pattern:
+        return (item if isinstance(item, Problem) else marked_by(pattern, item) for item in items)
+    return items
+
+
+def _read(source: Source, options: ReadOptions) -> Iterator[Conversation | Problem]:
     items: Iterator[Any] = iter([source] if isinstance(source, str | os.PathLike | Mapping) else source)
     for first in items:
         if isinstance(first, str | os.PathLike):

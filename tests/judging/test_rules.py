@@ -109,6 +109,19 @@ def test_a_tool_may_have_any_usual_name(name):
     assert run(f"{{rule: 'tool_succeeded({name})'}}", [called("a", name, "ok")]).frame["ok"][0] == "yes"
 
 
+def test_a_run_warns_of_a_named_tool_that_it_never_sees():
+    records = [called("a", "refund", "ok"), called("b", "cancel", "ok") | {"tools": ["rebook"]}]
+    [warning] = run("{rule: 'tool_succeeded(ref*, cancle, rebook)'}", records).warnings
+    assert "offers the tool `cancle`, which" in warning
+    assert "did you mean `cancel`?" in warning
+
+
+@pytest.mark.parametrize(("tool", "warned"), [("issue_refund", False), ("pay_back", True)])
+def test_a_shipped_rule_warns_only_if_none_of_its_names_is_seen(tool, warned):
+    warnings = graph_engine.run("refund_promises@1", [called("a", tool, "ok")]).warnings
+    assert any("calls or offers" in warning for warning in warnings) == warned
+
+
 def test_agent_answered_last_sees_a_customer_left_waiting():
     waiting = chat("b")
     waiting["messages"].append({"role": "user", "content": "Hello?"})

@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import pytest
 
@@ -200,3 +201,33 @@ def test_a_refusal_is_no_broken_tool_but_backs_no_claim_of_success():
 
 def test_a_flag_is_not_answered_by_the_verdict_stored_without_it():
     assert verdicts([called(id="a"), called(id="b", isError=True)]) == [("yes", "yes"), ("no", "no")]
+
+
+def test_a_table_of_messages_marks_a_failure_in_a_column():
+    calls = json.dumps(CALL["tool_calls"]).replace('"', '""')
+    rows = f'a,user,Hi,,\na,assistant,,"{calls}",\na,tool,boom,,TRUE\na,assistant,Done,,\n'
+    table = write("in.csv", f"conversation_id,role,text,tool_calls,Is Error\n{rows}")
+    assert verdicts(table) == [("no", "no")]
+
+
+def test_a_projects_pattern_leaves_no_stale_verdict_when_added_or_removed():
+    records = [called("nok 17")]
+    assert verdicts(records) == [("yes", "yes")]
+    project_file = write("graph-engine.yaml", "tool_error_pattern: '^NOK'\n")
+    assert verdicts(records) == [("no", "no")]
+    Path(project_file).unlink()
+    assert verdicts(records) == [("yes", "yes")]
+
+
+@pytest.mark.parametrize("patterns", [(None, "^NOK"), ("^NOK", None)])
+def test_a_stored_run_is_judged_again_with_the_marks_that_it_had(patterns):
+    for pattern in patterns:
+        verdicts([called("nok 17")], tool_error_pattern=pattern)
+    graph_engine.diff("latest", "g.yaml")
+    assert graph_engine.load_run("latest").frame["ok"].to_list() == ["no" if patterns[-1] else "yes"]
+
+
+@pytest.mark.parametrize("pattern", ["(", "nok|", ["a", "b"]])
+def test_a_pattern_that_cannot_work_is_refused(pattern):
+    with pytest.raises(graph_engine.InputError, match="tool_error_pattern"):
+        verdicts([called()], tool_error_pattern=pattern)

@@ -181,3 +181,15 @@ def test_the_cluster_is_on_loopback_and_has_no_server_that_could_probe_a_cloud(l
     assert Counter(node["NodeManagerAddress"] for node in ray.nodes()) == {"127.0.0.1": 1}
     names = {path.name for path in logs.glob("ray/session_latest/logs/*")}
     assert ("raylet.out" in names, "dashboard.log" in names) == (True, False)
+
+
+def test_a_projects_pattern_for_failed_calls_reaches_the_workers(project):
+    write("graph-engine.yaml", "tool_error_pattern: ^NOK\n")
+    graph = write(
+        "g.yaml", "name: g\nversion: 1\njudges:\n  ok: {rule: tool_succeeded(pay)}\nrates:\n  r: ok\n"
+    )
+    records = [chat("a"), chat("b")]
+    for record, result in zip(records, ["NOK 17", "paid"], strict=True):
+        call = {"role": "assistant", "tool_calls": [{"name": "pay", "arguments": "{}"}]}
+        record["messages"][1:1] = [call, {"role": "tool", "content": result}]
+    assert graph_engine.run(graph, records, executor="ray").frame["ok"].to_list() == ["no", "yes"]
