@@ -10,7 +10,7 @@ from typing import Any, Self
 from graph_engine.conversations.transcript import Conversation, Role
 from graph_engine.definitions.judge import Judge
 from graph_engine.errors import InputError, Problem, refuse
-from graph_engine.judging.rules import column_problems
+from graph_engine.judging.rules import column_problems, unseen_tools
 from graph_engine.measure.columns import PERIODS, SAMPLE_WEIGHT, as_text, no_such_field
 from graph_engine.measure.facts import Facts
 from graph_engine.measure.run_info import LEFT_OUT
@@ -40,6 +40,8 @@ class Intake:
         if settings.stratify and not settings.sample:
             raise refuse("--stratify is given without --sample", "add --sample N")
         self._columns = sorted({judge.column for judge in judges if judge.column})
+        self._judges = judges
+        self._tools: set[str] = set()
         self._facts = facts
         self._settings = settings
         self._spool = tempfile.TemporaryFile()  # noqa: SIM115
@@ -85,6 +87,9 @@ class Intake:
         self.warnings += rejects.settle(self._spooled + self.left_out.total())
         self.left_out += rejects.counts
         self._select()
+        self.warnings += dict.fromkeys(
+            one for judge in self._judges for one in unseen_tools(judge, self._tools)
+        )
         return self
 
     def _admit(self, conversation: Conversation) -> Problem | None:
@@ -113,6 +118,7 @@ class Intake:
         if self._settings.sample:
             self._strata[conversation.id] = tuple(_value(conversation, by) for by in self._settings.stratify)
         self._note_weight(conversation)
+        self._tools.update(_tool_names(conversation))
         pickle.dump((conversation, snapshot and snapshot.id), self._spool)
         self._spooled += 1
         return None
@@ -165,6 +171,11 @@ def _only_people(conversation: Conversation) -> bool:
     """Staff answered and the AI agent never took part, so there is nothing of its own to measure."""
     roles = {turn.role for turn in conversation.turns}
     return Role.HUMAN_AGENT in roles and Role.AGENT not in roles
+
+
+def _tool_names(conversation: Conversation) -> Iterator[str]:
+    yield from (call.name for turn in conversation.turns for call in turn.tool_calls)
+    yield from (tool["name"] for tool in conversation.tools)
 
 
 def _fields(conversation: Conversation) -> dict[str, Any]:

@@ -52,6 +52,7 @@ judged = Table(
     Column("metadata", JSON, nullable=False),
     Column("evidence", JSON),
     Column("findings", JSON, nullable=False),
+    Column("failure_marks", JSON),
     Index("judged_by_id", "id"),
     Index("judged_by_transcript", "transcript"),
 )

@@ -118,7 +118,9 @@ def test_a_run_warns_of_a_named_tool_that_it_never_sees():
 
 @pytest.mark.parametrize(("tool", "warned"), [("issue_refund", False), ("pay_back", True)])
 def test_a_shipped_rule_warns_only_if_none_of_its_names_is_seen(tool, warned):
-    warnings = graph_engine.run("refund_promises@1", [called("a", tool, "ok")]).warnings
+    write("context/shop/faq/refunds.md", "Refunds take five days.")
+    records = [called("a", tool, "ok") | {"business": "shop"}]
+    warnings = graph_engine.run("refund_promises@1", records, context="context").warnings
     assert any("calls or offers" in warning for warning in warnings) == warned
 
 

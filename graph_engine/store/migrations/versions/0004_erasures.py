@@ -1,7 +1,7 @@
-"""Erasures that are under way, and the end of the rows that a run wrote after an erasure."""
+"""Erasures under way, the end of rows written after an erasure, and each run's marks on failed calls."""
 
 from alembic import op
-from sqlalchemy import Column, ForeignKey, Text
+from sqlalchemy import JSON, Column, ForeignKey, Text
 
 revision = "0004"
 down_revision = "0003"
@@ -26,6 +26,7 @@ def upgrade() -> None:
         Column("mark", Text, primary_key=True),
     )
     op.create_table("unscrubbed", Column("mark", Text, primary_key=True))
+    op.add_column("judged", Column("failure_marks", JSON))
     _clear_orphans()
 
 
