@@ -105,8 +105,9 @@ def test_deleting_a_run_leaves_whole_another_that_is_judging_the_same_conversati
 
 def test_curating_stores_nothing_of_what_is_forgotten_in_flight(run, location):
     run(RECORDS[1:])
-    with interrupting(location, forgetting, lambda body: {"persona": "hunter2"}) as server:
-        graph_engine.curate("latest", "s.yaml", model="scripted", base_url=server.url)
+    reply = {"intents": [], "facts": [], "persona": "Says hunter2."}
+    with interrupting(location, forgetting, lambda body: reply) as server:
+        assert graph_engine.curate("latest", "s.yaml", model="scripted", base_url=server.url).scenarios
     assert (sizes(location)["answers"], is_erased(location)) == (0, True)
 
 
