@@ -19,14 +19,15 @@ _HTTP_ERROR = (
     r"|(?:https?(?:/[\d.]+)?|(?:(?:http|response) )?status(?:[ _]?code)?)[\s:=]+[45]\d\d\b"
 )
 _ERROR_TEXT = re.compile(
-    rf"\W*(?:{_HTTP_ERROR}|5\d\d\W*$|[\w.]*(?:error|exception)s?(?![a-z])|traceback|failed|failure|fatal"
+    rf"\W*(?:{_HTTP_ERROR}|5\d\d\W*$|traceback|failed|failure|fatal"
+    r"|[\w.]*(?:error|exception)(?:s|ed|code|message)?(?![a-z])"
     r"|(?:an? )?(?:(?:unexpected|unknown|internal|server|tool|mcp|api|http|rpc|network|validation|execution"
     r"|call|use|connection|authentication)[ _]){1,3}(?:error|exception|failed)\b"
     r"|(?:an? |there was an? )(?:\w+ )?(?:error|exception)\b|something went wrong|request failed"
     r"|(?:unauthori[sz]ed|forbidden|bad request|bad gateway|too many requests|(?:access|permission) denied)"
     r"\s*(?:$|[:.!(])|rate.limit(?:ed| exceeded| reached)|(?:\w+ )?e(?:conn\w+|timedout|notfound)\b"
     r"|\S+ is not a valid tool|(?:unknown|no such) tool"
-    r"|(?:\w+ ){0,3}(?:timed ?out|time ?out(?:\W*$|:\s*[a-z]| (?:after|while|error|exceeded|of))"
+    r"|(?:\w+ ){0,3}(?:timed ?out|time ?out(?!\w|\s*[:=]\s*\d| (?:is|was|has|set|updated|changed)\b)"
     r"|unavailable\W*$|refused))",
     re.IGNORECASE,
 )

@@ -47,6 +47,8 @@ requests.exceptions.ConnectionError: boom
 Traceback (most recent call last):
 The request timed out
 Timeout
+Gateway timeout waiting for the bank
+ErrorCode: 17
 <html><title>502 Bad Gateway</title></html>
 """.strip().splitlines()
 

@@ -170,9 +170,11 @@ def test_the_upgrade_clears_orphans_and_nothing_else(project):
 
     def rows():
         with closing(sqlite3.connect(path)) as old:
-            return [sorted(old.execute(f"SELECT * FROM {table}")) for table in tables]
+            return [sorted(old.execute(f"SELECT {released[table]} FROM {table}")) for table in tables]
 
     with closing(sqlite3.connect(path)) as old, old:
+        listing = "SELECT group_concat(name) FROM pragma_table_info(?)"
+        released = {table: old.execute(listing, [table]).fetchone()[0] for table in tables}
         old.execute("INSERT INTO answers VALUES ('of an example', 'k', '1')")
     whole = rows()
     with closing(sqlite3.connect(path)) as old, old:
