@@ -11,7 +11,8 @@ from graph_engine.logic.causes import cause_parents
 from graph_engine.logic.decision import Outcome
 from graph_engine.measure.deciding import private
 from graph_engine.measure.summary import Rate, Summary
-from graph_engine.stats.proportions import Proportion, design_size
+from graph_engine.stats.clusters import clustered_size
+from graph_engine.stats.proportions import Proportion, linearised
 from graph_engine.verdict import Scope, Verdict
 
 COUNT, WEIGHT, SQUARES, CLUSTER = (private(name) for name in ("count", "weight", "squares", "cluster"))
@@ -19,6 +20,7 @@ COMPLETE = pl.col("scope") == Scope.COMPLETE.value
 
 _ABSTENTIONS = [verdict for verdict in Verdict if verdict not in (Verdict.YES, Verdict.NO)]
 _SIDES = ("value", "low", "high")
+_WEIGHTS = ("hit weight", "counted weight")
 _DIGITS = 12  # Sums of weights differ in their last bits with the order of the rows.
 
 
@@ -93,24 +95,13 @@ def _sums(sides: Mapping[str, Side]) -> Iterator[pl.Expr]:
 def _spreads(
     cells: pl.DataFrame, keys: Sequence[str], sides: Mapping[str, Side]
 ) -> dict[tuple[Any, ...], dict[str, Any]]:
-    """Sums of hit², hit·total and total² over the independent units: clusters, or else conversations."""
+    """What shows each share's scatter: the weights of each cluster, or else the hits' squared weights."""
     if CLUSTER not in cells.columns:
-        return _aggregate(cells, keys, [sum for name, side in sides.items() for sum in _by_row(name, side)])
+        squares = [_total(SQUARES, side.hit, "hit squares", name) for name, side in sides.items()]
+        return _aggregate(cells, keys, squares)
     clusters = cells.group_by([*keys, CLUSTER]).agg(_sums(sides))
-    return _aggregate(clusters, keys, [sum for name in sides for sum in _by_cluster(name)])
-
-
-def _by_row(name: str, side: Side) -> Iterator[pl.Expr]:
-    yield _total(COUNT, side.counted, "units", name)
-    yield _total(SQUARES, side.hit, "hh", name)
-    yield _total(SQUARES, side.hit, "ht", name)
-    yield _total(SQUARES, side.counted, "tt", name)
-
-
-def _by_cluster(name: str) -> Iterator[pl.Expr]:
-    hit, total = pl.col(private("hit weight", name)), pl.col(private("counted weight", name))
-    products = {"units": total > 0, "hh": hit * hit, "ht": hit * total, "tt": total * total}
-    yield from (product.sum().alias(private(kind, name)) for kind, product in products.items())
+    parts = clusters.partition_by(keys, as_dict=True) if keys else {(): clusters}
+    return {key: {CLUSTER: part} for key, part in parts.items()}
 
 
 def _summary(graph: Graph, row: Mapping[str, Any], plain: bool) -> Summary:
@@ -160,13 +151,20 @@ def _rate(rate: str, row: Mapping[str, Any], plain: bool) -> Rate:
 
 
 def _proportion(name: str, row: Mapping[str, Any], plain: bool) -> Proportion | None:
-    kinds = ("hit weight", "counted weight", "counted squares", "units", "hh", "ht", "tt")
-    hits, total, squares, units, hh, ht, tt = (row[private(kind, name)] for kind in kinds)
+    hits, total = (row[private(kind, name)] for kind in _WEIGHTS)
     if not total:
         return None
     share = hits / total
     if plain:
         return Proportion(share, total)
-    variance = (hh - 2 * share * ht + share * share * tt) / total**2
-    size = design_size(share, variance, units, most=total**2 / squares, least=total**2 / tt)
-    return Proportion(round(share, _DIGITS), round(size, 6))
+    return Proportion(round(share, _DIGITS), round(_size(name, row, share, total), 6))
+
+
+def _size(name: str, row: Mapping[str, Any], share: float, total: float) -> float:
+    squares = row[private("counted squares", name)]
+    most = total**2 / squares
+    if CLUSTER in row:
+        hits, counted = (row[CLUSTER][private(kind, name)].to_numpy() for kind in _WEIGHTS)
+        return clustered_size(hits, counted, most)
+    residuals = (1 - 2 * share) * row[private("hit squares", name)] + share * share * squares
+    return linearised(residuals / total**2, row[private("counted", name)]).size(share, most, most)

@@ -1,13 +1,14 @@
 """The change in a share between two sides, which may have all, some or none of their units in common."""
 
 from dataclasses import dataclass
-from math import hypot, sqrt
+from math import hypot, inf, sqrt
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import ndtri, stdtrit
+from scipy.special import ndtri
 
-from graph_engine.stats.proportions import Interval
+from graph_engine.stats.clusters import effective_clusters, jackknife, share_term
+from graph_engine.stats.proportions import Interval, Scatter
 
 Floats = NDArray[np.float64]
 Integers = NDArray[np.int64]
@@ -42,18 +43,14 @@ class Observations:
 class Noise:
     """How far chance may move a change."""
 
-    error: float
-    """The linearised standard error."""
-    units: int
+    scatter: Scatter
     size: float
     """The effective number of units on the thinner side."""
 
     def margin(self, alpha: float = 0.05) -> float:
-        if self.units < 2:
-            return 2.0
         # The scatter seen says nothing of moves too rare to have been seen: Wilson's limit for none does.
         square = float(ndtri(alpha / 2)) ** 2
-        return hypot(float(stdtrit(self.units - 1, alpha / 2)) * self.error, square / (self.size + square))
+        return hypot(self.scatter.margin(alpha), square / (self.size + square))
 
     def p_value(self, distance: float) -> float:
         """The level at which the margin is this distance, so that the test and the interval agree."""
@@ -121,14 +118,10 @@ def _pushed(seen: Observations, share: float, sign: int) -> tuple[float, Integer
 
 
 def _noise(seen: Observations, old: Integers, new: Integers) -> Noise:
-    residuals, units, sizes = [], [], []
-    for outcomes, weights in ((old, seen.old_weights), (new, seen.new_weights)):
+    terms = []
+    for sign, outcomes, weights in ((-1, old, seen.old_weights), (1, new, seen.new_weights)):
         hits, counted = (np.bincount(seen.units, weights * kind[outcomes]) for kind in (_HITS, _COUNTED))
-        if (found := int(np.count_nonzero(counted))) < 2:
-            return Noise(0.0, found, 0.0)
-        total = counted.sum()
-        residuals.append((hits - counted * hits.sum() / total) / total)
-        units.append(found)
-        sizes.append(float(total**2 / (counted @ counted)))
-    moves, fewest = residuals[1] - residuals[0], min(units)
-    return Noise(sqrt(moves @ moves * fewest / (fewest - 1)), fewest, min(sizes))
+        if not counted.any():
+            return Noise(Scatter(inf, 1.0), 0.0)
+        terms.append(share_term(sign * hits.astype(np.float64), counted.astype(np.float64)))
+    return Noise(jackknife(*terms), min(effective_clusters(term.weights) for term in terms))

@@ -1,14 +1,15 @@
 """How well one labeller's yes and no match a reference, and whether one labeller beats another."""
 
 from dataclasses import dataclass
-from math import hypot, inf, sqrt
+from math import hypot, sqrt
 from statistics import NormalDist
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from graph_engine.stats.proportions import Interval, Proportion, Z, student
+from graph_engine.stats.clusters import Term, cluster_effect, cluster_sums, clustered_size
+from graph_engine.stats.proportions import Interval, Proportion, Z
 
 Flags = NDArray[np.bool_]
 Numbers = NDArray[np.float64]
@@ -91,27 +92,9 @@ def weighted_share(hits: Flags, weights: Numbers, clusters: ArrayLike | None = N
     size = total**2 / float(weights @ weights)
     if 0 < share < 1:
         size = min(size, share * (1 - share) * total**2 / float(residuals @ residuals))
-    return Proportion(share, size / cluster_effect(residuals if 0 < share < 1 else weights, clusters))
-
-
-def cluster_effect(residuals: Numbers, clusters: ArrayLike | None) -> float:
-    """How many times larger a variance is because conversations of one cluster err together.
-
-    As for a raw rate, few clusters tell little of their own scatter (Korn and Graubard), and one nothing.
-    """
-    if clusters is None or not residuals.any():
-        return 1.0
-    sums = cluster_sums(residuals, clusters)
-    if (units := len(sums)) < 2:
-        return inf
-    few = units / (units - 1) * (student(units) / Z) ** 2
-    return max(1.0, few * float(sums @ sums / (residuals @ residuals)))
-
-
-def cluster_sums(values: Numbers, clusters: ArrayLike | None) -> Numbers:
-    if clusters is None:
-        return values
-    return np.bincount(np.unique(np.asarray(clusters), return_inverse=True)[1], values).astype(np.float64)
+    if clusters is not None:
+        size = clustered_size(cluster_sums(weights * hits, clusters), cluster_sums(weights, clusters), size)
+    return Proportion(share, size)
 
 
 def difference_interval(first: Proportion, second: Proportion) -> Interval:
@@ -171,13 +154,19 @@ def _paired(gains: Numbers, classes: list[Numbers], clusters: ArrayLike | None) 
         return None
     shares = [weight / weight.sum() for weight in classes]
     steps = np.sum(shares, axis=0) * gains
-    effect = cluster_effect(np.sum([share * (gains - share @ gains) for share in shares], axis=0), clusters)
+    effect = 1.0 if clusters is None else _paired_effect(gains, shares, clusters)
     delta, spread = float(steps.sum()), sqrt(effect * (steps @ steps))
     half = Z * sqrt(effect * sum(_paired_variance(gains, share) for share in shares))
     excess = max(0.0, abs(delta) - float(np.abs(steps[steps != 0]).min())) / spread if spread else 0.0
     limit = float(len(classes))
     interval = max(delta - half, -limit), min(delta + half, limit)
     return Difference(delta, interval, 2 * NormalDist().cdf(-excess))
+
+
+def _paired_effect(gains: Numbers, classes: list[Numbers], clusters: ArrayLike) -> float:
+    parts = [(shares * (gains - shares @ gains), shares) for shares in classes]
+    terms = [Term(cluster_sums(part, clusters), cluster_sums(shares, clusters)) for part, shares in parts]
+    return cluster_effect(sum(float(part @ part) for part, _ in parts), *terms)
 
 
 def _paired_variance(gains: Numbers, shares: Numbers) -> float:

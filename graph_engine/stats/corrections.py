@@ -7,7 +7,8 @@ from statistics import NormalDist
 import numpy as np
 from numpy.typing import NDArray
 
-from graph_engine.stats.confusion import Flags, Numbers, cluster_effect
+from graph_engine.stats.clusters import Term, cluster_effect, cluster_sums, clustered_size
+from graph_engine.stats.confusion import Flags, Numbers
 from graph_engine.stats.proportions import Interval, Proportion, Z, wilson
 
 _Z_POWER = NormalDist().inv_cdf(0.8)
@@ -47,10 +48,25 @@ class Clusters:
     """The stratum of each of all the conversations."""
     weights: Numbers
 
-    def effect(self, residuals: Numbers, means: Numbers) -> float:
-        """A cluster's verdicts and its labels' residuals move together, so they are summed as one."""
-        traffic = self.weights / self.weights.sum() * means[self.strata]
-        return cluster_effect(np.append(residuals, traffic), np.append(self.of_sample, self.of_all))
+    def effect(self, residuals: Numbers, stands_for: Numbers, means: Numbers, counted: Numbers) -> float:
+        """A cluster's verdicts and its labels' residuals move together, so they are left out as one.
+
+        `residuals` and `stands_for` are of each label. `means` and `counted` are of each stratum.
+        """
+        shares = self.weights / self.weights.sum()
+        traffic = shares * means[self.strata]
+        names, places = np.unique(np.append(self.of_sample, self.of_all), return_inverse=True)
+        labelled, judged = np.split(places, [len(self.of_sample)])
+
+        def term(rows: NDArray[np.intp], *values: Numbers) -> Term:
+            return Term(*(np.bincount(rows, one, len(names)).astype(np.float64) for one in values))
+
+        terms = term(labelled, residuals, stands_for), term(judged, traffic, shares * counted[self.strata])
+        return cluster_effect(float(residuals @ residuals + traffic @ traffic), *terms)
+
+    def unanimous_size(self, counted: Numbers, most: float) -> float:
+        weights = cluster_sums(self.weights * counted[self.strata], self.of_all)
+        return clustered_size(weights, weights, most)
 
 
 @dataclass(frozen=True)
@@ -91,10 +107,11 @@ def stratified(strata: Strata, hits: Flags, counted: Flags) -> Estimate | None:
     of_labels = float(shares**2 @ (scatter / sizes)) / total**2
     variance, clusters = of_labels + float(shares @ means**2) / strata.size / total**2, strata.clusters
     if variance > 1e-15:
-        variance *= clusters.effect(residuals, means) if clusters else 1
+        if clusters:
+            variance *= clusters.effect(residuals, shares[members] * within * counted, means, hit + miss)
         size = centre * (1 - centre) / variance
     else:
-        size = strata.size * total / (cluster_effect(clusters.weights, clusters.of_all) if clusters else 1)
+        size = clusters.unanimous_size(hit + miss, strata.size * total) if clusters else strata.size * total
     return Estimate(value, wilson(value, size), of_labels, variance - of_labels)
 
 

@@ -1,7 +1,7 @@
 """Intervals for proportions, weighted or not."""
 
 from dataclasses import dataclass
-from math import sqrt
+from math import inf, sqrt
 from statistics import NormalDist
 
 Z = NormalDist().inv_cdf(0.975)
@@ -19,13 +19,6 @@ def wilson(share: float, size: float) -> Interval:
     return (0.0 if share <= 0 else centre - half), (1.0 if share >= 1 else centre + half)
 
 
-def student(units: int) -> float:
-    """The 97.5% point of Student's t for a mean of this many independent units."""
-    from scipy.special import stdtrit
-
-    return float(stdtrit(units - 1, 0.975))
-
-
 @dataclass(frozen=True)
 class Proportion:
     """A share, and how many independent, equally weighted conversations would tell as much about it."""
@@ -38,16 +31,33 @@ class Proportion:
         return wilson(self.value, self.size)
 
 
-def design_size(share: float, variance: float, units: int, most: float, least: float) -> float:
-    """The effective size of a weighted or clustered share, after Korn and Graubard.
+@dataclass(frozen=True)
+class Scatter:
+    """An estimate's variance, as measured with so many degrees of freedom. One unit gives an infinite one."""
 
-    `variance` is the share's linearised variance over `units` independent units. The result never
-    exceeds `most`, the size that the weights alone allow. Where the units all agree, so that there is
-    no scatter to measure, `least` stands in: one observation for each unit.
-    """
-    if units < 2:
-        return 0.0
-    if variance < 1e-15:
-        return least
-    size = share * (1 - share) / (variance * units / (units - 1))
-    return min(size * (Z / student(units)) ** 2, most)
+    variance: float
+    freedom: float
+
+    def margin(self, alpha: float = 0.05) -> float:
+        """By Student's t."""
+        from scipy.special import stdtrit
+
+        return float(stdtrit(self.freedom, 1 - alpha / 2)) * sqrt(self.variance)
+
+    @property
+    def widened(self) -> float:
+        """The variance that gives the same 95% margin by the normal curve."""
+        return (self.margin() / Z) ** 2
+
+    def size(self, share: float, least: float, most: float) -> float:
+        """The effective size of a weighted or clustered share, after Korn and Graubard.
+
+        It never exceeds `most`, the size that the weights alone allow. Where the units all agree, so that
+        there is no scatter to measure, `least` stands in: one observation for each unit.
+        """
+        return least if self.variance < 1e-15 else min(share * (1 - share) / self.widened, most)
+
+
+def linearised(squares: float, units: int) -> Scatter:
+    """From the sum of independent units' squared residuals."""
+    return Scatter(squares * units / (units - 1), units - 1) if units > 1 else Scatter(inf, 1.0)
