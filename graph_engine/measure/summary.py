@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from graph_engine.stats.clusters import Dominance
 from graph_engine.stats.proportions import Interval
 
 
@@ -22,6 +23,8 @@ class Rate:
     unknown: int
     effective_size: float
     """How many independent, equally weighted conversations would tell as much as the known ones."""
+    dominance: Dominance | None = None
+    """Given where a few clusters have most of the known conversations' weight."""
 
     @property
     def exact(self) -> bool:

@@ -11,7 +11,7 @@ from graph_engine.logic.causes import cause_parents
 from graph_engine.logic.decision import Outcome
 from graph_engine.measure.deciding import private
 from graph_engine.measure.summary import Rate, Summary
-from graph_engine.stats.clusters import clustered_size
+from graph_engine.stats.clusters import Numbers, clustered_size, dominance
 from graph_engine.stats.proportions import Proportion, linearised
 from graph_engine.verdict import Scope, Verdict
 
@@ -147,7 +147,13 @@ def _rate(rate: str, row: Mapping[str, Any], plain: bool) -> Rate:
         known=row[private("counted", private("value", rate))],
         unknown=row[private("unknown", rate)],
         effective_size=value.size if value else 0.0,
+        dominance=dominance(_by_cluster(private("value", rate), row)[1]) if CLUSTER in row else None,
     )
+
+
+def _by_cluster(name: str, row: Mapping[str, Any]) -> tuple[Numbers, Numbers]:
+    hits, counted = (row[CLUSTER][private(kind, name)].to_numpy() for kind in _WEIGHTS)
+    return hits, counted
 
 
 def _proportion(name: str, row: Mapping[str, Any], plain: bool) -> Proportion | None:
@@ -164,7 +170,6 @@ def _size(name: str, row: Mapping[str, Any], share: float, total: float) -> floa
     squares = row[private("counted squares", name)]
     most = total**2 / squares
     if CLUSTER in row:
-        hits, counted = (row[CLUSTER][private(kind, name)].to_numpy() for kind in _WEIGHTS)
-        return clustered_size(hits, counted, most)
+        return clustered_size(*_by_cluster(name, row), most)
     residuals = (1 - 2 * share) * row[private("hit squares", name)] + share * share * squares
     return linearised(residuals / total**2, row[private("counted", name)]).size(share, most, most)

@@ -17,12 +17,12 @@ from graph_engine.measure.tally import CLUSTER, WEIGHT
 from graph_engine.review.items import Item, answers
 from graph_engine.review.progress import audited
 from graph_engine.review.samples import Sample
+from graph_engine.stats.clusters import cluster_sums
 from graph_engine.stats.confusion import (
     Confusion,
     Difference,
     Flags,
     Numbers,
-    cluster_sums,
     compare_accuracy,
     compare_ndr,
     confusion,

@@ -11,6 +11,7 @@ from graph_engine.stats.proportions import Scatter
 Numbers = NDArray[np.float64]
 
 _ROUNDING = 1e-12
+_FEW = 10
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,14 @@ class Term:
     residuals: Numbers
     """How far each cluster pulls the estimate. They sum to zero."""
     weights: Numbers
+
+
+@dataclass(frozen=True)
+class Dominance:
+    clusters: int
+    effective: float
+    largest: float
+    """The largest cluster's share of the weight."""
 
 
 def cluster_sums(values: Numbers, clusters: ArrayLike | None) -> Numbers:
@@ -32,6 +41,16 @@ def effective_clusters(weights: Numbers) -> float:
     """How many clusters of one size would spread the weight as evenly (Kish)."""
     shares = weights / weights.sum()
     return 1 / float(shares @ shares)
+
+
+def dominance(weights: Numbers) -> Dominance | None:
+    """None unless unequal sizes leave few effective clusters, and under half the degrees of freedom."""
+    if (clusters := int(np.count_nonzero(weights))) < 2:
+        return None
+    effective = effective_clusters(weights)
+    if effective >= min(_FEW, (clusters + 1) / 2):
+        return None
+    return Dominance(clusters, round(effective, 6), round(float(weights.max() / weights.sum()), 6))
 
 
 def jackknife(*terms: Term) -> Scatter:

@@ -12,7 +12,9 @@ from graph_engine.analysis.spoken import spoken_turns
 from graph_engine.conversations.transcript import Conversation
 from graph_engine.definitions.graph import Graph
 from graph_engine.measure.columns import SAMPLE_WEIGHT
+from graph_engine.measure.dominance import dominance_warning
 from graph_engine.measure.labels import Labels
+from graph_engine.stats.clusters import cluster_sums, dominance
 from graph_engine.stats.confusion import Flags, Numbers
 from graph_engine.verdict import Verdict
 
@@ -29,6 +31,10 @@ def label_warnings(sample: Sample) -> Iterator[str]:
     yield from _one_sided(sample.labels)
     if sample.repeats_weights:
         yield f"the labels' `{SAMPLE_WEIGHT}` repeats the conversations' own weights, so it is counted once"
+    if (field := sample.result.options.cluster) and (
+        few := dominance(cluster_sums(sample.weights, sample.clusters))
+    ):
+        yield dominance_warning(field, "the labels", few)
     if sample.unmatched:
         yield f"labels whose id has no verdicts are left out: {_some(sample.unmatched)}"
     if sample.uncounted:

@@ -93,7 +93,8 @@ def fit_judge(
     positive = judge.measures == "success"
     truth, weights = [one.label == positive for one in lessons], [one.weight for one in lessons]
     before, after = [one.said == positive for one in lessons], [said == positive for said in refit.held_out]
-    counts = confusion(before, truth, weights), confusion(after, truth, weights)
+    clusters = [one.cluster for one in lessons if one.cluster is not None] or None
+    counts = confusion(before, truth, weights, clusters), confusion(after, truth, weights, clusters)
     name, path = write_version(judge, embedded, refit)
-    difference = compare_ndr(after, before, truth, weights)
+    difference = compare_ndr(after, before, truth, weights, clusters)
     return Fit(name, path, part, refit.threshold, *counts, difference, labels - len(lessons))

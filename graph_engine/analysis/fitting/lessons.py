@@ -25,17 +25,20 @@ class Lesson:
     said: bool
     score: float
     """Infinite where a check decided, which no threshold can change."""
+    cluster: int | None = None
 
 
 def lessons_from(judged: Iterable[Judged], sample: Sample, name: str, own: Sequence[Example]) -> list[Lesson]:
     """Those with a yes or a no from both the labels and the judge. Its `own` examples are no test of it."""
     rows = zip(sample.rows["id"], sample.rows[name], map(float, sample.weights), strict=True)
     known = {id_: (JUDGED.get(Verdict(word)), weight) for id_, word, weight in rows}
+    clusters = {} if sample.clusters is None else dict(zip(known, map(int, sample.clusters), strict=True))
     lessons = []
     for one in judged:
         (label, weight), finding = known.get(one.conversation.id, (None, 0)), one.findings[name]
         if label is not None and (said := JUDGED.get(finding.judgment.verdict)) is not None:
-            lessons.append(Lesson(one.conversation, label, weight, said, _score(finding)))
+            cluster = clusters.get(one.conversation.id)
+            lessons.append(Lesson(one.conversation, label, weight, said, _score(finding), cluster))
     taught = {example.turns for example in own}
     new = [lesson for lesson in lessons if spoken_turns(lesson.conversation) not in taught]
     _require_enough(new, name, len(lessons) - len(new))
