@@ -103,3 +103,15 @@ def test_too_few_labels_and_judges_without_a_score_are_refused(cli, labelled):
     assert "1 yes, 1 no" in cli("fit", "topic", *flags).stderr
     assert "no embedded method with a score" in cli("fit", "no_tool_failure", *flags).stderr
     assert not Path("judges/topic/v2.yaml").exists()
+
+
+def test_a_fit_has_the_clustered_interval_that_an_audit_gives(cli, labelled):
+    labelled()
+    records = [json.loads(line) for line in Path("c.jsonl").read_text().splitlines()]
+    write_conversations("c.jsonl", [one | {"shop": n % 2} for n, one in enumerate(records)])
+    cli("run", "g.yaml", "c.jsonl")
+    flags = ("--run", "latest", "--labels", "labels.csv", "--json")
+    plain = cli("fidelity", "g.yaml", *flags).data["nodes"]["topic"]["ndr_interval"]
+    audit = cli("fidelity", "g.yaml", *flags, "--cluster", "shop").data["nodes"]["topic"]["ndr_interval"]
+    assert cli("fit", "topic", *flags, "--cluster", "shop").data["before"]["ndr_interval"] == audit
+    assert audit[0] < plain[0] - 0.3
