@@ -20,7 +20,7 @@ from graph_engine.measure.judged import read_judged
 from graph_engine.measure.labels import LabelSource, read_labels
 from graph_engine.measure.project import resolve
 from graph_engine.measure.run import judge_conversations
-from graph_engine.measure.settings import EMBEDDED, Settings
+from graph_engine.measure.settings import EMBEDDED, RateOptions, Settings
 from graph_engine.measure.sources import Source
 from graph_engine.measure.stored import load_result
 from graph_engine.models.encoder import Encoder
@@ -43,7 +43,8 @@ def fit(
 ) -> Fit:
     """Refit a judge's head or threshold, and write its next version in `judges/`.
 
-    `options`: `refit` (`head` or `threshold`), `store`, `encoder`, and those that read conversations.
+    `options`: `refit` (`head` or `threshold`), `cluster`, `store`, `encoder`, and those that read
+    conversations.
     """
     if (run is None) == (conversations is None):
         raise refuse(
@@ -58,7 +59,9 @@ def fit(
         table = read_labels(labels, alone, excerpt=True)
         ids = set(table.rows.drop_nulls(name)["id"])
         with _judged(store, record, alone, conversations or [], settings) as run_id:
-            sample = Sample(load_result(store, run_id, decider=Decider(alone)), table)
+            sample = Sample(
+                load_result(store, run_id, RateOptions(cluster=settings.cluster), Decider(alone)), table
+            )
             lessons = lessons_from(read_judged(store, run_id, ids), sample, name, base.examples)
     found = fit_judge(base, lessons, settings.refit, Encoder(settings.encoder), len(ids))
     return replace(found, doubts=[*label_warnings(sample)])

@@ -133,7 +133,7 @@ def _with_options(result: Result, settings: ReportOptions, given: dict[str, Any]
     if not changed:
         return result
     options = result.options.model_copy(update=changed)
-    return Result(result.decider, result.table, options, result.run, result.warnings)
+    return Result(result.decider, result.table, options, result.run, result.input_warnings)
 
 
 def _lists(dossier: Dossier | None) -> Iterator[tuple[str, pl.DataFrame]]:

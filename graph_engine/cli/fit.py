@@ -14,9 +14,10 @@ _FITTING = flags.group(
     conversations=(list[Path], "FILE", "Conversations to judge for the fit, in place of a run."),
     refit=(str, "PART", "`head` (the default for a classifier) or `threshold`."),
 )
+_BORROWED = {"cluster": flags.RATES["cluster"], "encoder": flags.MODEL["encoder"]}
 
 
-@command(flags.STORE, _FITTING, flags.READING, flags.FACTS, {"encoder": flags.MODEL["encoder"]})
+@command(flags.STORE, _FITTING, flags.READING, flags.FACTS, _BORROWED)
 def fit(
     judge: Annotated[str, typer.Argument(metavar="JUDGE", help="A file, `name@version` or `name`.")],
     labels: Annotated[Path, typer.Option(metavar="TABLE", help="`id` and a column for the judge.")],

@@ -13,6 +13,7 @@ from graph_engine.logic.decider import Decider
 from graph_engine.measure.audit_status import AuditStatus
 from graph_engine.measure.columns import OWN_WEIGHT, SAMPLE_CLUSTER, SAMPLE_WEIGHT, find_column
 from graph_engine.measure.deciding import decide_patterns, pattern_words, private
+from graph_engine.measure.dominance import dominance_warnings
 from graph_engine.measure.gates import Gate, require_gates, try_gates
 from graph_engine.measure.run_info import RunInfo
 from graph_engine.measure.settings import RateOptions
@@ -42,7 +43,8 @@ class Result:
         self.graph = decider.graph
         self.run = run
         self.options = options
-        self._warnings = tuple(warnings)
+        self.input_warnings = tuple(warnings)
+        """Those that hold however the table is sliced, weighted or clustered."""
         self.decider = decider
         self.table = table
         self.audits: Mapping[str, AuditStatus] = dict.fromkeys(self.graph.rates if run else (), AuditStatus())
@@ -93,7 +95,9 @@ class Result:
 
     @cached_property
     def warnings(self) -> tuple[str, ...]:
-        return (*self._warnings, *case_warnings(self.slices))
+        field = self.options.cluster
+        dominated = dominance_warnings(field, self.summary, self.slices) if field else ()
+        return (*self.input_warnings, *case_warnings(self.slices), *dominated)
 
     @cached_property
     def gates(self) -> list[Gate]:

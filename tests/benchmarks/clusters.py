@@ -21,7 +21,9 @@ def main():
         for kind in KINDS:
             row = [coverage_and_width(Trials(graph, sizes, repeats), kind) for sizes in DESIGNS.values()]
             missed += sum(covered < LEAST_COVERAGE for covered, _ in row)
-            print(f"{kind:10}" + "".join(f"{covered:14.1%}{width:6.3f}" for covered, width in row), flush=True)
+            print(
+                f"{kind:10}" + "".join(f"{covered:14.1%}{width:6.3f}" for covered, width in row), flush=True
+            )
     print(f"Cells with coverage under {LEAST_COVERAGE:.0%}: {missed}")
     sys.exit(int(missed > 0))
 

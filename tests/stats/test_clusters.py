@@ -38,7 +38,13 @@ def test_a_cluster_that_a_share_does_not_count_adds_nothing():
 
 @pytest.mark.parametrize(
     ("sizes", "dominated"),
-    [([500, 10], True), ([200] + [10] * 19, True), ([30, 20, 25], False), ([90], False), ([9, 1] * 50, False)],
+    [
+        ([500, 10], True),
+        ([200] + [10] * 19, True),
+        ([30, 20, 25], False),
+        ([90], False),
+        ([9, 1] * 50, False),
+    ],
 )
 def test_clusters_dominate_only_when_they_are_few_and_far_larger_than_the_rest(sizes, dominated):
     assert bool(dominance(np.array(sizes, float))) is dominated

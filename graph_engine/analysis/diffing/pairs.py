@@ -86,7 +86,7 @@ def comparable(
     def compared(side: Result, table: pl.DataFrame) -> Result:
         weight = options.weight or side.options.weight
         design = RateOptions(weight=weight, cluster=cluster, by=options.by, min_slice=options.min_slice)
-        return Result(side.decider, table, design, side.run, side.warnings)
+        return Result(side.decider, table, design, side.run, side.input_warnings)
 
     before, after = map(compared, (old, new), tables)
     return before, after
