@@ -18,6 +18,9 @@ import graph_engine
 from graph_engine.judging import rules
 from graph_engine.measure.cluster.connection import cluster
 from graph_engine.resources import SHIPPED
+from graph_engine.store.database import Store
+from graph_engine.store.erasure import delete_run, forget
+from graph_engine.store.runs import list_runs
 from tests.support.measuring import POLITE_AND_DONE, as_marked, chat, on, write, write_conversations
 from tests.support.postgres import database, execute
 from tests.support.server import ScriptedServer, error_reply, prompt_text
@@ -193,3 +196,22 @@ def test_a_projects_pattern_for_failed_calls_reaches_the_workers(project):
         call = {"role": "assistant", "tool_calls": [{"name": "pay", "arguments": "{}"}]}
         record["messages"][1:1] = [call, {"role": "tool", "content": result}]
     assert graph_engine.run(graph, records, executor="ray").frame["ok"].to_list() == ["no", "yes"]
+
+
+def test_workers_store_nothing_of_a_forgotten_conversation_or_a_deleted_run(cli, postgres):
+    def forget_one_in_flight():
+        begun = sa.text("select id from transcripts order by id in (select id from judged)")
+        forget(store, store.rows(begun)[0].id)
+
+    def delete_the_newest():
+        delete_run(store, list_runs(store)[0].id)
+
+    words = (*ON_RAY, "--store", postgres, "--json", "--concurrency", 2)
+    with Store(postgres) as store:
+        with judge_that(at=20, does=delete_the_newest) as server:
+            stopped = cli("run", *files(30), *on(server), *words)
+        assert (stopped.status, "was deleted while" in stopped.stdout + stopped.stderr) == (2, True)
+        for table in ("judged", "transcripts", "answers"):
+            assert not store.rows(sa.text(f"select * from {table}"))
+        with judge_that(at=20, does=forget_one_in_flight) as server:
+            assert cli("run", *files(30), *on(server), *words).data["conversations"] == 29
