@@ -141,7 +141,8 @@ def _named(store: Store, reference: str, kind: str | None) -> list[RunRecord]:
         query = among.where(runs.c.id.startswith(f"run-{start}", autoescape=True))
     else:
         return []  # A script's unset variable is the start of every id.
-    return [RunRecord(*row) for row in store.rows(query)]
+    with store.reading() as connection:
+        return [RunRecord(*row) for row in connection.execute(query)]
 
 
 def run_definition(store: Store, run: str) -> Any:
