@@ -27,13 +27,13 @@ if TYPE_CHECKING:
     from graph_engine.errors import InputError as InputError
     from graph_engine.errors import RunStopped as RunStopped
     from graph_engine.judging.rules import register_rule as register_rule
-    from graph_engine.measure.result import Result as Result
+    from graph_engine.results.result import Result as Result
 
 # Each name is imported when it is first used, so that the command starts without the heavy libraries.
 _HOMES = {
     "Conversation": "conversations.transcript",
     "InputError": "errors",
-    "Result": "measure.result",
+    "Result": "results.result",
     "Review": "api.reviewing",
     "RunStopped": "errors",
     "aggregate": "api.measuring",

@@ -5,20 +5,20 @@ from typing import Any
 
 import polars as pl
 
-from graph_engine.analysis.fidelity.audit import Fidelity, FidelityOptions
-from graph_engine.analysis.fidelity.doubts import taught_judges
-from graph_engine.analysis.fidelity.records import record_fidelity
 from graph_engine.api.graphs import GraphSource, decider_for
+from graph_engine.audits.fidelity.audit import Fidelity, FidelityOptions
+from graph_engine.audits.fidelity.label_warnings import taught_judges
+from graph_engine.audits.fidelity.records import record_fidelity
 from graph_engine.definitions.graph import Graph
 from graph_engine.errors import refuse
-from graph_engine.measure.judged import read_judged
-from graph_engine.measure.labels import LabelSource, read_labels
-from graph_engine.measure.project import resolve
-from graph_engine.measure.settings import RateOptions
-from graph_engine.measure.stored import load_result
-from graph_engine.measure.verdict_table import decide_table
+from graph_engine.options.project import resolve
+from graph_engine.options.settings import RateOptions
+from graph_engine.results.judged import read_judged
+from graph_engine.results.stored import load_result
 from graph_engine.store.database import Store
 from graph_engine.store.runs import find_run, run_graph
+from graph_engine.tables.labels import LabelSource, read_labels
+from graph_engine.tables.verdict_table import decide_table
 
 
 def fidelity(

@@ -6,18 +6,18 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from graph_engine.analysis.checked import Checked
 from graph_engine.api.graphs import GraphSource
-from graph_engine.definitions import locks
-from graph_engine.definitions.cases import cases_path, load_cases
 from graph_engine.definitions.graph import Graph
-from graph_engine.definitions.load import load_graph, require_graph_file
-from graph_engine.definitions.schema import FILE_MODELS, json_schema
+from graph_engine.definitions.loading import locks
+from graph_engine.definitions.loading.cases import cases_path, load_cases
+from graph_engine.definitions.loading.load import load_graph, require_graph_file
+from graph_engine.definitions.loading.schema import FILE_MODELS, json_schema
 from graph_engine.errors import InputError, Problem, refuse
 from graph_engine.files import replacing
 from graph_engine.judging.rules import find_rule
 from graph_engine.logic import proofs
 from graph_engine.logic.cases import CaseResults, run_cases
+from graph_engine.logic.check_result import Checked
 from graph_engine.logic.decider import Decider
 
 _STARTER = Path(__file__).resolve().parents[1] / "starter"

@@ -7,9 +7,9 @@ from typing import Any
 from graph_engine.conversations.native import to_record
 from graph_engine.errors import Location, refuse
 from graph_engine.files import replacing
-from graph_engine.measure.project import resolve
-from graph_engine.measure.settings import ReadOptions
-from graph_engine.measure.sources import Rejects, Source, read_source
+from graph_engine.options.project import resolve
+from graph_engine.options.settings import ReadOptions
+from graph_engine.running.sources import Rejects, Source, read_source
 
 
 def convert(conversations: Source, out: str | Path, **options: Any) -> dict[str, Any]:

@@ -7,27 +7,27 @@ from pathlib import Path
 
 import polars as pl
 
-from graph_engine.analysis.diffing.diff import Diff
-from graph_engine.analysis.diffing.pairs import DiffOptions
-from graph_engine.analysis.diffing.results import diff_results
-from graph_engine.analysis.dossier import run_dossier
-from graph_engine.analysis.fidelity.audit import Fidelity, FidelityOptions
-from graph_engine.analysis.fidelity.records import record_fidelity
 from graph_engine.api.graphs import decider_for
 from graph_engine.api.measuring import with_audits
 from graph_engine.api.reporting import diff_report
 from graph_engine.api.storage import open_store
-from graph_engine.api.waiting import wait_for
+from graph_engine.api.sync import wait_for
+from graph_engine.audits.fidelity.audit import Fidelity, FidelityOptions
+from graph_engine.audits.fidelity.records import record_fidelity
+from graph_engine.diffing.diff import Diff
+from graph_engine.diffing.pairs import DiffOptions
+from graph_engine.diffing.results import diff_results
 from graph_engine.errors import Location, refuse, reported_as_input
 from graph_engine.files import write_text
-from graph_engine.measure.labels import read_labels
-from graph_engine.measure.result import Result
-from graph_engine.measure.run import Progress, judge_conversations
-from graph_engine.measure.settings import RateOptions, Settings
-from graph_engine.measure.stored import load_result
+from graph_engine.insights.report_data import run_dossier
+from graph_engine.options.settings import RateOptions, Settings
 from graph_engine.report.html.page import run_page
 from graph_engine.resources import EXAMPLE, SHIPPED
+from graph_engine.results.result import Result
+from graph_engine.results.stored import load_result
+from graph_engine.running.run import Progress, judge_conversations
 from graph_engine.store.database import Store
+from graph_engine.tables.labels import read_labels
 
 _BEFORE_THE_CONVERSATIONS = datetime(2026, 1, 1, tzinfo=UTC)
 _LABELS = EXAMPLE / "labels.csv"

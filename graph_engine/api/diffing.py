@@ -7,21 +7,19 @@ from typing import Any
 
 import polars as pl
 
-from graph_engine.analysis.diffing.diff import Diff
-from graph_engine.analysis.diffing.meaning import Meaning
-from graph_engine.analysis.diffing.pairs import DiffOptions
-from graph_engine.analysis.diffing.rejudge import Rejudging
-from graph_engine.analysis.diffing.results import diff_results, require_drops
 from graph_engine.api.graphs import GraphSource, decider_for
-from graph_engine.api.waiting import wait_for
+from graph_engine.api.sync import wait_for
+from graph_engine.diffing.diff import Diff
+from graph_engine.diffing.meaning import Meaning
+from graph_engine.diffing.pairs import DiffOptions
+from graph_engine.diffing.rejudge import Rejudging
+from graph_engine.diffing.results import diff_results, require_drops
 from graph_engine.errors import refuse
 from graph_engine.judging.calls import Calls
 from graph_engine.logic.decider import Decider
-from graph_engine.measure.plan import Plan
-from graph_engine.measure.project import resolve
-from graph_engine.measure.result import Result
-from graph_engine.measure.run import Progress, judge_conversations
-from graph_engine.measure.settings import (
+from graph_engine.models.usage import Usage
+from graph_engine.options.project import resolve
+from graph_engine.options.settings import (
     ChangeOptions,
     ContextOptions,
     ExecutorOptions,
@@ -30,12 +28,14 @@ from graph_engine.measure.settings import (
     ReadOptions,
     SelectOptions,
 )
-from graph_engine.measure.sources import Source
-from graph_engine.measure.stored import load_result
-from graph_engine.measure.verdict_table import decide_table
-from graph_engine.models.usage import Usage
+from graph_engine.planning.plan import Plan
+from graph_engine.results.result import Result
+from graph_engine.results.stored import load_result
+from graph_engine.running.run import Progress, judge_conversations
+from graph_engine.running.sources import Source
 from graph_engine.store.database import Store
 from graph_engine.store.runs import RUN_REFERENCE
+from graph_engine.tables.verdict_table import decide_table
 
 _READING = {*ReadOptions.model_fields, *SelectOptions.model_fields}
 _JUDGING = {*ContextOptions.model_fields, *JudgingOptions.model_fields, *ExecutorOptions.model_fields, "lazy"}

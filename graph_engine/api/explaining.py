@@ -1,10 +1,10 @@
 """Why a conversation of a stored run ended where it did."""
 
-from graph_engine.analysis.explain import Account, account_of
-from graph_engine.analysis.explain_prompts import Sent, requests_behind
 from graph_engine.api.storage import open_store
+from graph_engine.insights.explain import Account, account_of
+from graph_engine.insights.explain_prompts import Sent, requests_behind
 from graph_engine.logic.decider import Decider
-from graph_engine.measure.judged import one_judged
+from graph_engine.results.judged import one_judged
 from graph_engine.store.database import Store
 from graph_engine.store.runs import find_run, run_graph
 

@@ -6,27 +6,27 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from graph_engine.analysis.fidelity.doubts import label_warnings
-from graph_engine.analysis.fidelity.sample import Sample
-from graph_engine.analysis.fitting.fit import Fit, Part, fit_judge, fittable
-from graph_engine.analysis.fitting.lessons import lessons_from
-from graph_engine.api.waiting import wait_for
+from graph_engine.api.sync import wait_for
+from graph_engine.audits.fidelity.label_warnings import label_warnings
+from graph_engine.audits.fidelity.sample import Sample
+from graph_engine.audits.fitting.fit import Fit, Part, fit_judge, fittable
+from graph_engine.audits.fitting.training_data import lessons_from
 from graph_engine.definitions.graph import Graph, JudgeUse
 from graph_engine.definitions.judge import Judge
-from graph_engine.definitions.load import load_judge
+from graph_engine.definitions.loading.load import load_judge
 from graph_engine.errors import refuse
 from graph_engine.logic.decider import Decider
-from graph_engine.measure.judged import read_judged
-from graph_engine.measure.labels import LabelSource, read_labels
-from graph_engine.measure.project import resolve
-from graph_engine.measure.run import judge_conversations
-from graph_engine.measure.settings import EMBEDDED, RateOptions, Settings
-from graph_engine.measure.sources import Source
-from graph_engine.measure.stored import load_result
 from graph_engine.models.encoder import Encoder
+from graph_engine.options.project import resolve
+from graph_engine.options.settings import EMBEDDED, RateOptions, Settings
+from graph_engine.results.judged import read_judged
+from graph_engine.results.stored import load_result
+from graph_engine.running.run import judge_conversations
+from graph_engine.running.sources import Source
 from graph_engine.store.database import Store
 from graph_engine.store.erasure import remove_run
 from graph_engine.store.runs import RunRecord, find_run, run_graph
+from graph_engine.tables.labels import LabelSource, read_labels
 
 
 class FitOptions(Settings):

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from graph_engine.definitions import load
 from graph_engine.definitions.graph import Graph
+from graph_engine.definitions.loading import load
 from graph_engine.logic.decider import Decider
 from graph_engine.logic.proofs import require_sound
 

@@ -6,17 +6,17 @@ from typing import Any
 import polars as pl
 
 from graph_engine.api.graphs import GraphSource, decider_for
-from graph_engine.api.waiting import wait_for
+from graph_engine.api.sync import wait_for
 from graph_engine.errors import refuse
-from graph_engine.measure.project import resolve
-from graph_engine.measure.result import Result
-from graph_engine.measure.run import Progress, judge_conversations
-from graph_engine.measure.settings import ChangeOptions, RateOptions, Settings, StoreOptions
-from graph_engine.measure.sources import Source
-from graph_engine.measure.stored import load_result
-from graph_engine.measure.verdict_table import decide_table
+from graph_engine.options.project import resolve
+from graph_engine.options.settings import ChangeOptions, RateOptions, Settings, StoreOptions
+from graph_engine.results.result import Result
+from graph_engine.results.stored import load_result
+from graph_engine.running.run import Progress, judge_conversations
+from graph_engine.running.sources import Source
 from graph_engine.store.audits import read_audits
 from graph_engine.store.database import Store
+from graph_engine.tables.verdict_table import decide_table
 
 
 class StoredRunOptions(StoreOptions, RateOptions):
@@ -61,7 +61,7 @@ def load_run(run: str = "latest", **options: Any) -> Result:
 
 def with_audits(store: Store, result: Result) -> Result:
     if read_audits(store):  # A store with none need not load the statistics.
-        from graph_engine.analysis.fidelity.status import audit_status
+        from graph_engine.audits.fidelity.status import audit_status
 
         result.audits = audit_status(store, result)
     return result

@@ -5,15 +5,15 @@ from typing import Any
 from graph_engine.api.diffing import is_run, plan_on_run
 from graph_engine.api.graphs import GraphSource, decider_for
 from graph_engine.api.scoring import score_settings
-from graph_engine.api.waiting import wait_for
+from graph_engine.api.sync import wait_for
 from graph_engine.definitions.graph import Graph
-from graph_engine.definitions.rubric_file import is_rubric, load_rubric
+from graph_engine.definitions.loading.rubric_file import is_rubric, load_rubric
 from graph_engine.errors import refuse
-from graph_engine.measure.plan import Plan, plan_runs, plan_scores
-from graph_engine.measure.project import resolve
-from graph_engine.measure.run import Progress
-from graph_engine.measure.settings import Settings
-from graph_engine.measure.sources import Source
+from graph_engine.options.project import resolve
+from graph_engine.options.settings import Settings
+from graph_engine.planning.plan import Plan, plan_runs, plan_scores
+from graph_engine.running.run import Progress
+from graph_engine.running.sources import Source
 
 
 def plan(

@@ -9,24 +9,24 @@ from typing import Any
 
 import polars as pl
 
-from graph_engine.analysis.diffing.diff import Diff
-from graph_engine.analysis.dossier import Dossier, RunDossier, merchant_dossier, run_dossier
-from graph_engine.analysis.grades import grade_dossier
-from graph_engine.analysis.worklists import gap_table
-from graph_engine.analysis.worklists_defects import defect_table
 from graph_engine.api.measuring import with_audits
+from graph_engine.diffing.diff import Diff
 from graph_engine.errors import Location, refuse, reported_as_input
 from graph_engine.files import write_text
-from graph_engine.measure.project import resolve
-from graph_engine.measure.result import Result
-from graph_engine.measure.scoring import SCORE_RUN
-from graph_engine.measure.settings import RateOptions, StoreOptions
-from graph_engine.measure.stored import load_result
-from graph_engine.measure.tables import write_table
+from graph_engine.insights.grades import grade_dossier
+from graph_engine.insights.report_data import Dossier, RunDossier, merchant_dossier, run_dossier
+from graph_engine.options.project import resolve
+from graph_engine.options.settings import RateOptions, StoreOptions
 from graph_engine.report.html.grades import scores_page
 from graph_engine.report.html.page import diff_page, merchant_page, run_page
+from graph_engine.results.result import Result
+from graph_engine.results.stored import load_result
+from graph_engine.scoring.score_run import SCORE_RUN
 from graph_engine.store.database import Store
 from graph_engine.store.runs import find_run
+from graph_engine.tables.files import write_table
+from graph_engine.worklists.defects import defect_table
+from graph_engine.worklists.gaps import gap_table
 
 Subject = str | Result | Diff
 

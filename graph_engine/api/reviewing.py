@@ -6,21 +6,21 @@ from typing import Any, Self, TypeVar
 
 import polars as pl
 
-from graph_engine.analysis.fidelity.audit import Fidelity
-from graph_engine.analysis.fidelity.records import PEOPLE, record_people
 from graph_engine.api.auditing import fidelity
 from graph_engine.api.storage import open_store
+from graph_engine.audits.fidelity.audit import Fidelity
+from graph_engine.audits.fidelity.records import PEOPLE, record_people
 from graph_engine.conversations.native import to_record
 from graph_engine.errors import did_you_mean, refuse
-from graph_engine.measure.judged import one_judged
-from graph_engine.measure.project import validate
+from graph_engine.options.project import validate
+from graph_engine.results.judged import one_judged
 from graph_engine.review import exports, golden, people, raters, samples
 from graph_engine.review.adjudications import Adjudication, Route, routed
 from graph_engine.review.imports import import_labels
 from graph_engine.review.progress import cautions, is_independent, progress, sample_items
 from graph_engine.review.workflows import compare_sample
-from graph_engine.store.reviews import Stage
-from graph_engine.store.reviews_people import Role
+from graph_engine.store.reviews.people import Role
+from graph_engine.store.reviews.samples import Stage
 
 Word = TypeVar("Word", bound=StrEnum)
 

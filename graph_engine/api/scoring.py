@@ -9,20 +9,13 @@ from typing import Any
 import polars as pl
 from pydantic import NonNegativeFloat
 
-from graph_engine.analysis.calibration import Calibration, fit_ratings
-from graph_engine.analysis.calibration_ratings import COLUMNS, Ratings, has_level_scores
-from graph_engine.api.waiting import wait_for
-from graph_engine.definitions.calibration import OriginEntry, save_calibration
+from graph_engine.api.sync import wait_for
+from graph_engine.definitions.loading.calibration import OriginEntry, save_calibration
+from graph_engine.definitions.loading.rubric_file import ScaleText, load_rubric
 from graph_engine.definitions.rubric import Rubric
-from graph_engine.definitions.rubric_file import ScaleText, load_rubric
 from graph_engine.errors import InputError, Problem, refuse
-from graph_engine.measure.lineup import Lineup
-from graph_engine.measure.project import resolve
-from graph_engine.measure.run import Progress
-from graph_engine.measure.scorer import ScoreSettings, origin_entry
-from graph_engine.measure.scores import ScoredConversation, Scores, load_scored, load_scores
-from graph_engine.measure.scoring import StoredConversations, score_conversations
-from graph_engine.measure.settings import (
+from graph_engine.options.project import resolve
+from graph_engine.options.settings import (
     ContextOptions,
     JudgingOptions,
     ReadOptions,
@@ -30,9 +23,16 @@ from graph_engine.measure.settings import (
     Settings,
     StoreOptions,
 )
-from graph_engine.measure.sources import Source
-from graph_engine.measure.tables import TableFile, read_table
+from graph_engine.running.model_pool import Lineup
+from graph_engine.running.run import Progress
+from graph_engine.running.sources import Source
+from graph_engine.scoring.calibration import Calibration, fit_ratings
+from graph_engine.scoring.ratings import COLUMNS, Ratings, has_level_scores
+from graph_engine.scoring.score_run import StoredConversations, score_conversations
+from graph_engine.scoring.scorer import ScoreSettings, origin_entry
+from graph_engine.scoring.scores import ScoredConversation, Scores, load_scored, load_scores
 from graph_engine.store.database import Store
+from graph_engine.tables.files import TableFile, read_table
 
 _SHARED = (StoreOptions, ReadOptions, SelectOptions, ContextOptions, JudgingOptions)
 _ONLY_FOR_GRAPHS: dict[str, Any] = {"judges": {}} | {

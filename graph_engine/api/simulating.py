@@ -5,15 +5,15 @@ from pathlib import Path
 from typing import Any
 
 from graph_engine.api.graphs import decider_for
-from graph_engine.api.waiting import wait_for
+from graph_engine.api.sync import wait_for
 from graph_engine.errors import Location, refuse
 from graph_engine.logic.decider import Decider
-from graph_engine.measure.judged import read_judged
-from graph_engine.measure.lineup import Lineup
-from graph_engine.measure.project import resolve, validate
-from graph_engine.measure.run import Progress, judge_conversations, open_intake, panel_for
-from graph_engine.measure.settings import Settings
-from graph_engine.measure.stored import load_result
+from graph_engine.options.project import resolve, validate
+from graph_engine.options.settings import Settings
+from graph_engine.results.judged import read_judged
+from graph_engine.results.stored import load_result
+from graph_engine.running.model_pool import Lineup
+from graph_engine.running.run import Progress, judge_conversations, open_intake, panel_for
 from graph_engine.simulate import gate
 from graph_engine.simulate.options import CurationOptions, GateOptions, SimulationOptions
 from graph_engine.simulate.outcome import Simulation

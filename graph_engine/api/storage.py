@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from graph_engine.measure.project import resolve
-from graph_engine.measure.settings import StoreOptions
+from graph_engine.options.project import resolve
+from graph_engine.options.settings import StoreOptions
 from graph_engine.store.database import Store
 from graph_engine.store.runs import list_runs as stored_runs
 from graph_engine.store.runs import run_sizes

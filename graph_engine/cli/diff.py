@@ -11,7 +11,7 @@ from graph_engine.cli.progress import showing_progress
 from graph_engine.errors import refuse
 
 if TYPE_CHECKING:
-    from graph_engine.analysis.diffing.diff import Diff
+    from graph_engine.diffing.diff import Diff
 
 _SIDE = "A graph (a file or `name@version`) or a run (an id, `latest` or `latest~N`)."
 _DATA = flags.group(
@@ -42,9 +42,9 @@ def diff(
 ) -> Output:
     """Compare two graphs or runs: what changed, by how much, and why."""
     from graph_engine.api import diffing
-    from graph_engine.measure.tables import require_writable
     from graph_engine.report.diff_terminal import show_diff
     from graph_engine.report.markdown import diff_markdown
+    from graph_engine.tables.files import require_writable
 
     if out:
         require_writable(out)

@@ -46,9 +46,9 @@ def fidelity(
 
 
 def _history(graph: str | None, options: dict[str, Any]) -> Output:
-    from graph_engine.analysis.fidelity.records import audit_history
     from graph_engine.api.graphs import load_graph
     from graph_engine.api.storage import open_store
+    from graph_engine.audits.fidelity.records import audit_history
     from graph_engine.report.audits import show_history
 
     if options.keys() - {"store"}:

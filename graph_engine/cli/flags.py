@@ -1,4 +1,4 @@
-"""The flags that several commands share. Each has the name of its option in `measure/settings.py`."""
+"""The flags that several commands share. Each has the name of its option in `options/settings.py`."""
 
 from collections.abc import Mapping
 from pathlib import Path

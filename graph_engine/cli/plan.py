@@ -45,7 +45,7 @@ def plan(
 def _is_side(word: Path) -> bool:
     """Whether it names a graph or a run, as the second argument of `diff` does."""
     from graph_engine.api.diffing import is_run
-    from graph_engine.definitions.references import find
+    from graph_engine.definitions.yaml.references import find
 
     if word.exists():
         return word.suffix.lower() in (".yaml", ".yml")

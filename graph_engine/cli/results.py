@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING
 from graph_engine.cli.command import Output, Status
 
 if TYPE_CHECKING:
-    from graph_engine.measure.result import Result
+    from graph_engine.results.result import Result
 
 
 def present(measure: Callable[[], "Result"], out: Path | None) -> Output:
-    from graph_engine.measure.tables import require_writable
     from graph_engine.report.terminal import show_result
+    from graph_engine.tables.files import require_writable
 
     if out:
         require_writable(out)

@@ -255,7 +255,7 @@ def golden(
 
 
 def _save(frame: "pl.DataFrame", path: Path) -> str:
-    from graph_engine.measure.tables import write_table
+    from graph_engine.tables.files import write_table
 
     write_table(frame, path)
     return f"Wrote {path}. Rows: {frame.height:,}."

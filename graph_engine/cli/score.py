@@ -53,9 +53,9 @@ def score(
 ) -> Output:
     """Grade conversations by a rubric, on what they show. It needs an endpoint."""
     from graph_engine.api import scoring
-    from graph_engine.measure.scores import require_no_ratings
-    from graph_engine.measure.tables import require_writable
     from graph_engine.report.grades import show_scored, show_scores
+    from graph_engine.scoring.scores import require_no_ratings
+    from graph_engine.tables.files import require_writable
 
     if show:
         if rubric or out:

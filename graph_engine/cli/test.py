@@ -64,8 +64,8 @@ def _cases(graph: "Graph") -> Output:
 def _with_examples(cases: Output, graph: "Graph", options: dict[str, Any]) -> Output:
     from rich.console import Group
 
-    from graph_engine.api.examining import examine_judges
-    from graph_engine.report.examination import show_examination
+    from graph_engine.api.testing_judges import examine_judges
+    from graph_engine.report.example_results import show_examination
     from graph_engine.report.text import text
 
     with showing_progress() as progress:

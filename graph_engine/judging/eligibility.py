@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 
 from graph_engine.conversations.transcript import Conversation, Role
 from graph_engine.definitions.judge import Requirement
-from graph_engine.judging.case import Case
+from graph_engine.judging.judge_input import Case
 from graph_engine.verdict import Judgment, Scope, Verdict
 
 NEEDS_CONTEXT = frozenset({Requirement.PROCEDURES, Requirement.BUSINESS_FACTS})

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 
 from graph_engine.definitions.judge import Judge
 from graph_engine.errors import Problem
-from graph_engine.judging.case import Ask, Case, Question
 from graph_engine.judging.embedded.model import Embedded
+from graph_engine.judging.judge_input import Ask, Case, Question
 from graph_engine.judging.model import Deliver
 from graph_engine.verdict import Judgment
 

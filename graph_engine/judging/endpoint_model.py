@@ -9,7 +9,7 @@ from graph_engine.conversations.transcript import Conversation
 from graph_engine.definitions.judge import Judge
 from graph_engine.errors import Problem
 from graph_engine.fingerprint import fingerprint
-from graph_engine.judging.case import Ask, Case, Question
+from graph_engine.judging.judge_input import Ask, Case, Question
 from graph_engine.judging.model import Deliver, together
 from graph_engine.judging.prompts import Prompts, Templates
 from graph_engine.models.endpoint import Endpoint

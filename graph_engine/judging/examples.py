@@ -6,7 +6,7 @@ from dataclasses import replace
 from context_store.evidence import Evidence, Kind, Passage
 from graph_engine.conversations.transcript import Attachment, Conversation, Role, ToolCall, Turn
 from graph_engine.definitions.judge import Example
-from graph_engine.judging.case import Ask, Case
+from graph_engine.judging.judge_input import Ask, Case
 
 _MEDIA = {kind: Attachment(kind) for kind in ("image", "audio", "video", "file")}
 

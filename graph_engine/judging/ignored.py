@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from graph_engine.definitions.judge import EmbeddedMethod, Example, Judge
 from graph_engine.errors import Problem
+from graph_engine.judging.assignments import Panel, Seat
 from graph_engine.judging.model import Model
-from graph_engine.judging.panel import Panel, Seat
 
 _ENDPOINT = "to measure the new wording, choose an endpoint with --model"
 _FIXES = {

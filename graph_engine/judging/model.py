@@ -8,7 +8,7 @@ from pydantic import BaseModel
 
 from graph_engine.definitions.judge import Judge
 from graph_engine.errors import Problem
-from graph_engine.judging.case import Ask, Case, Question
+from graph_engine.judging.judge_input import Ask, Case, Question
 from graph_engine.models.settings import Prompt
 from graph_engine.verdict import Judgment
 

@@ -12,7 +12,7 @@ from jinja2.sandbox import ImmutableSandboxedEnvironment
 from graph_engine.conversations.transcript import Conversation
 from graph_engine.errors import Location, refuse
 from graph_engine.fingerprint import fingerprint, short
-from graph_engine.judging.case import Case, Question
+from graph_engine.judging.judge_input import Case, Question
 from graph_engine.models.settings import Prompt
 from graph_engine.resources import SHIPPED
 

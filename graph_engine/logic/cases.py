@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from graph_engine.definitions.cases import GraphCase
 from graph_engine.definitions.graph import Graph
+from graph_engine.definitions.loading.cases import GraphCase
 from graph_engine.errors import Problem
 from graph_engine.logic.decider import Decider
 from graph_engine.logic.decision import Decision

@@ -8,13 +8,13 @@ from typing import Any, Self, TypeVar
 from pydantic import BaseModel
 
 from graph_engine.errors import RunStopped
-from graph_engine.models import cuts
-from graph_engine.models.halt import Halt
+from graph_engine.models import truncation as cuts
 from graph_engine.models.replies import read_answer
 from graph_engine.models.retries import FAULTY_ANSWERS, Outage, Tries
 from graph_engine.models.sender import Completion, Sender
 from graph_engine.models.settings import EndpointSettings, Prompt, request_body
 from graph_engine.models.statuses import stop
+from graph_engine.models.stop_signal import Halt
 from graph_engine.models.tokens import likely_tokens
 from graph_engine.models.usage import Budget, CallFailed, Usage
 

@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, Any
 
 from graph_engine.errors import RunStopped
 from graph_engine.models import retries
-from graph_engine.models.halt import Halt
-from graph_engine.models.pace import Pace
 from graph_engine.models.prices import Meter
+from graph_engine.models.rate_limit import Pace
 from graph_engine.models.replies import read_json, status_within
 from graph_engine.models.retries import Tries
 from graph_engine.models.settings import EndpointSettings
 from graph_engine.models.statuses import explain_status, stop
+from graph_engine.models.stop_signal import Halt
 from graph_engine.models.usage import Budget, CallFailed, Usage
 
 if TYPE_CHECKING:

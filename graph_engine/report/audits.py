@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING
 
 from rich.console import Group, RenderableType
 
-from graph_engine.measure.audit_status import AuditStatus
 from graph_engine.report.text import grid, heading, percent, span, text
+from graph_engine.results.audit_status import AuditStatus
 from graph_engine.stats.proportions import Interval
 
 if TYPE_CHECKING:
-    from graph_engine.analysis.fidelity.records import FidelityPoint
+    from graph_engine.audits.fidelity.records import FidelityPoint
 
 _BAR = 20
 

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable, Iterator
 
-from graph_engine.analysis.checked import Checked
 from graph_engine.definitions.graph import Graph
 from graph_engine.definitions.rubric import Rubric
 from graph_engine.errors import Problem
 from graph_engine.fingerprint import short
 from graph_engine.logic.cases import CaseResults
+from graph_engine.logic.check_result import Checked
 from graph_engine.logic.proofs import Overlap, rule_title, spell_witness
 from graph_engine.report.text import counted
 

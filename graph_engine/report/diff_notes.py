@@ -5,7 +5,8 @@ from collections.abc import Iterator, Mapping
 from dataclasses import astuple
 from typing import Any
 
-from graph_engine.analysis.diffing.diff import (
+from graph_engine.definitions.graph import Graph
+from graph_engine.diffing.diff import (
     CAUSES,
     Diff,
     DropGate,
@@ -14,10 +15,9 @@ from graph_engine.analysis.diffing.diff import (
     SliceChange,
     Transition,
 )
-from graph_engine.definitions.graph import Graph
-from graph_engine.measure.result import Result
 from graph_engine.report import notes
 from graph_engine.report.text import counted, percent, span
+from graph_engine.results.result import Result
 from graph_engine.stats.proportions import Interval
 
 Row = list[str]

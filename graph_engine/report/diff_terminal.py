@@ -3,7 +3,7 @@
 from rich.console import Group
 from rich.text import Text
 
-from graph_engine.analysis.diffing.diff import Diff
+from graph_engine.diffing.diff import Diff
 from graph_engine.report import diff_notes as notes
 from graph_engine.report.terminal import Parts
 from graph_engine.report.text import grid, heading, indented, text

@@ -6,10 +6,10 @@ from rich.console import Group, RenderableType
 from rich.padding import Padding
 from rich.text import Text
 
-from graph_engine.analysis.explain import Account
 from graph_engine.conversations.transcript import Turn
 from graph_engine.definitions.expression import spell
-from graph_engine.judging.finding import Finding
+from graph_engine.insights.explain import Account
+from graph_engine.judging.judge_result import Finding
 from graph_engine.report import notes
 from graph_engine.report.authoring import graph_title
 from graph_engine.report.text import counted, grid, heading, indented, text

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from rich.console import Group, RenderableType
 
-from graph_engine.analysis.fidelity.audit import Fidelity, NdrGate
-from graph_engine.analysis.fidelity.correction import ROGAN_GLADEN, STRATIFIED
-from graph_engine.analysis.fidelity.rates import AuditedRate
-from graph_engine.analysis.fidelity.scores import Score
+from graph_engine.audits.fidelity.audit import Fidelity, NdrGate
+from graph_engine.audits.fidelity.correction import ROGAN_GLADEN, STRATIFIED
+from graph_engine.audits.fidelity.rates import AuditedRate
+from graph_engine.audits.fidelity.scores import Score
 from graph_engine.fingerprint import short
 from graph_engine.report.audits import ndr_text
 from graph_engine.report.text import counted, grid, heading, indented, percent, span, text

@@ -2,7 +2,7 @@
 
 from rich.console import Group, RenderableType
 
-from graph_engine.analysis.fitting.fit import Fit
+from graph_engine.audits.fitting.fit import Fit
 from graph_engine.report.audits import ndr_text
 from graph_engine.report.text import counted, grid, text
 

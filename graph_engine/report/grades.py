@@ -4,16 +4,16 @@ from collections.abc import Iterator, Mapping
 
 from rich.console import Group, RenderableType
 
-from graph_engine.analysis import calibration
-from graph_engine.analysis.grades import lowest_first
 from graph_engine.conversations.transcript import Turn
-from graph_engine.definitions.calibration import FitEntry
+from graph_engine.definitions.loading.calibration import FitEntry
 from graph_engine.fingerprint import short
+from graph_engine.insights.grades import lowest_first
 from graph_engine.judging.rubrics.grade import STATES, Grade
-from graph_engine.measure.run_info import LEFT_OUT
-from graph_engine.measure.scores import ScoredConversation, Scores
 from graph_engine.report.notes import spending
 from graph_engine.report.text import counted, grid, heading, indented, text
+from graph_engine.results.run_info import LEFT_OUT
+from graph_engine.scoring import calibration
+from graph_engine.scoring.scores import ScoredConversation, Scores
 from graph_engine.stats.alignment import TOLERANCE
 
 _SHOWN = 10

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from graph_engine.analysis.diffing.diff import Diff
+from graph_engine.diffing.diff import Diff
 from graph_engine.report import diff_notes as notes
 from graph_engine.report.text import printable
 

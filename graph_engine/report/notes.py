@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 from graph_engine.definitions.graph import Graph
 from graph_engine.judging.calls import Calls
-from graph_engine.measure.gates import Gate
-from graph_engine.measure.result import Result
-from graph_engine.measure.run_info import LEFT_OUT, RunInfo
 from graph_engine.models.usage import Usage
 from graph_engine.report.text import counted, percent
+from graph_engine.results.gates import Gate
+from graph_engine.results.result import Result
+from graph_engine.results.run_info import LEFT_OUT, RunInfo
 from graph_engine.verdict import Verdict
 
 SCREENING = (

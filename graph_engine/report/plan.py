@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from rich.console import Group
 from rich.padding import Padding
 
-from graph_engine.measure.plan import Plan
-from graph_engine.measure.run_info import LEFT_OUT
-from graph_engine.measure.stand_in import ASKS_GUESSED, REPLY_TOKENS, Need
+from graph_engine.planning.dry_run_model import ASKS_GUESSED, REPLY_TOKENS, Need
+from graph_engine.planning.plan import Plan
 from graph_engine.report.authoring import graph_title
 from graph_engine.report.notes import dollars
 from graph_engine.report.text import counted, grid, text
+from graph_engine.results.run_info import LEFT_OUT
 
 _COLUMNS = ("model", "calls", "reused", "tokens in", "tokens out", "cost")
 

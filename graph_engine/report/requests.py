@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from graph_engine.analysis.explain_prompts import Request, Sent
+from graph_engine.insights.explain_prompts import Request, Sent
 
 
 def show_requests(sent: Sent) -> str:

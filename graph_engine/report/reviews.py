@@ -11,7 +11,7 @@ from graph_engine.review.adjudications import Adjudication, Route
 from graph_engine.review.golden import TIERS
 from graph_engine.review.items import Item
 from graph_engine.review.workflows import MEASURES
-from graph_engine.store.reviews import Stage
+from graph_engine.store.reviews.samples import Stage
 
 Data = Mapping[str, Any]
 

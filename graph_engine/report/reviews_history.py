@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from markupsafe import Markup
 
-from graph_engine.analysis.fidelity.records import JUDGES, PEOPLE, RATE, FidelityPoint
+from graph_engine.audits.fidelity.records import JUDGES, PEOPLE, RATE, FidelityPoint
 from graph_engine.report.html.charts import Axis, Mark, line_chart, scatter
 
 

@@ -8,12 +8,12 @@ from rich.text import Text
 
 from graph_engine.fingerprint import short
 from graph_engine.logic.causes import levels
-from graph_engine.measure.result import Result
-from graph_engine.measure.slices import Slice
-from graph_engine.measure.summary import Rate
 from graph_engine.report import notes
 from graph_engine.report.audits import show_audit_status
 from graph_engine.report.text import counted, grid, heading, indented, percent, span, text
+from graph_engine.results.result import Result
+from graph_engine.results.slices import Slice
+from graph_engine.results.summary import Rate
 from graph_engine.verdict import Verdict
 
 _BAR = 24

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from graph_engine.review.items import Item
-from graph_engine.store.reviews import Label, Stage
+from graph_engine.store.reviews.samples import Label, Stage
 
 
 class Route(StrEnum):

@@ -7,12 +7,12 @@ from typing import Any
 import polars as pl
 
 from graph_engine.errors import refuse
-from graph_engine.measure.columns import SAMPLE_WEIGHT
 from graph_engine.review.adjudications import Adjudication
 from graph_engine.review.items import Item
 from graph_engine.review.progress import audited, require_finished
 from graph_engine.review.samples import Sample
-from graph_engine.store.reviews import GoldenLabel, Label, Stage
+from graph_engine.store.reviews.samples import GoldenLabel, Label, Stage
+from graph_engine.tables.columns import SAMPLE_WEIGHT
 
 _HISTORY = ("id", "judge", "answer", "stage", "person", "given_at", "ambiguous", "note")
 

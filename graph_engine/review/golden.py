@@ -8,9 +8,9 @@ from graph_engine.errors import refuse
 from graph_engine.review.items import Item
 from graph_engine.review.progress import sample_items
 from graph_engine.review.samples import all_samples, wording
-from graph_engine.store import reviews
 from graph_engine.store.database import Store
-from graph_engine.store.reviews import GoldenLabel, Stage
+from graph_engine.store.reviews import samples as reviews
+from graph_engine.store.reviews.samples import GoldenLabel, Stage
 
 SETTLED_TIERS = ("expert", "confirmed", "adjudicated")
 """The tiers that are sure enough to score a person by."""

@@ -7,16 +7,16 @@ import polars as pl
 from sqlalchemy import Connection
 
 from graph_engine.errors import InputError, refuse
-from graph_engine.measure.tables import TableFile, read_table
-from graph_engine.measure.verdict_table import read_ids, read_verdict_words, require_columns
 from graph_engine.review.items import Item, answers, read_items
 from graph_engine.review.jobs import STAGES, Reply, override, questions, record
 from graph_engine.review.people import find_person
 from graph_engine.review.samples import Sample
-from graph_engine.store import reviews_jobs
 from graph_engine.store.database import Store
-from graph_engine.store.reviews import Stage
-from graph_engine.store.reviews_people import Person
+from graph_engine.store.reviews import jobs as reviews_jobs
+from graph_engine.store.reviews.people import Person
+from graph_engine.store.reviews.samples import Stage
+from graph_engine.tables.files import TableFile, read_table
+from graph_engine.tables.verdict_table import read_ids, read_verdict_words, require_columns
 from graph_engine.verdict import Verdict
 
 _Row = tuple[int, str, str | None, dict[str, Reply]]

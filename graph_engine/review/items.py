@@ -8,8 +8,9 @@ from sqlalchemy import Connection
 
 from graph_engine.logic.assumptions import readings
 from graph_engine.review.samples import Sample
-from graph_engine.store import reviews, reviews_jobs
-from graph_engine.store.reviews import Label, Stage
+from graph_engine.store.reviews import jobs as reviews_jobs
+from graph_engine.store.reviews import samples as reviews
+from graph_engine.store.reviews.samples import Label, Stage
 from graph_engine.verdict import Verdict
 
 ANSWERS = (Verdict.YES, Verdict.NO, Verdict.NOT_APPLICABLE)

@@ -12,11 +12,12 @@ from graph_engine.review.golden import SETTLED_TIERS
 from graph_engine.review.items import ANSWERS, Item, read_items
 from graph_engine.review.people import TIERS, top_tier
 from graph_engine.review.samples import Sample, find_sample
-from graph_engine.store import reviews, reviews_jobs
 from graph_engine.store.database import Store
-from graph_engine.store.reviews import Label, Stage
-from graph_engine.store.reviews_jobs import Job
-from graph_engine.store.reviews_people import Person, Role
+from graph_engine.store.reviews import jobs as reviews_jobs
+from graph_engine.store.reviews import samples as reviews
+from graph_engine.store.reviews.jobs import Job
+from graph_engine.store.reviews.people import Person, Role
+from graph_engine.store.reviews.samples import Label, Stage
 from graph_engine.verdict import Verdict
 
 HOLD = timedelta(minutes=30)

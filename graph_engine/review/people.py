@@ -3,9 +3,9 @@
 from sqlalchemy import Connection
 
 from graph_engine.errors import did_you_mean, refuse
-from graph_engine.store import reviews_people as stored
 from graph_engine.store.database import Store
-from graph_engine.store.reviews_people import Person, Role
+from graph_engine.store.reviews import people as stored
+from graph_engine.store.reviews.people import Person, Role
 
 TIERS = (1, 2, 3)
 _ABOVE_REVIEWERS = TIERS[-1] + 1

@@ -9,9 +9,9 @@ from graph_engine.review.items import Item, read_items
 from graph_engine.review.people import top_tier
 from graph_engine.review.samples import Sample
 from graph_engine.store.database import Store
-from graph_engine.store.reviews import Stage
-from graph_engine.store.reviews_jobs import open_jobs
-from graph_engine.store.reviews_people import Role, all_people
+from graph_engine.store.reviews.jobs import open_jobs
+from graph_engine.store.reviews.people import Role, all_people
+from graph_engine.store.reviews.samples import Stage
 
 _JOBS = {Stage.FIRST: "first reviews", Stage.ESCALATION: "escalations", Stage.AUDIT: "audits"}
 _AUDIT_MORE = "draw a larger sample, or raise --audit-agreements and --audit-disagreements"

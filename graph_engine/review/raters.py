@@ -9,11 +9,11 @@ from graph_engine.review.golden import SETTLED_TIERS
 from graph_engine.review.people import TIERS
 from graph_engine.review.samples import all_samples
 from graph_engine.stats.confusion import Confusion, confusion
-from graph_engine.store import reviews
 from graph_engine.store.database import Store
-from graph_engine.store.reviews import Stage
-from graph_engine.store.reviews_jobs import jobs_done
-from graph_engine.store.reviews_people import Person, Role, all_people
+from graph_engine.store.reviews import samples as reviews
+from graph_engine.store.reviews.jobs import jobs_done
+from graph_engine.store.reviews.people import Person, Role, all_people
+from graph_engine.store.reviews.samples import Stage
 from graph_engine.verdict import Verdict
 
 LEAST_NDR = {2: 0.5, 3: 0.7}

@@ -10,18 +10,19 @@ from typing import Annotated, Any
 import polars as pl
 from pydantic import Field
 
-from graph_engine.definitions.fields import Section
 from graph_engine.definitions.graph import Graph
 from graph_engine.definitions.judge import Judge
+from graph_engine.definitions.yaml.fields import Section
 from graph_engine.errors import did_you_mean, refuse
 from graph_engine.fingerprint import fingerprint
-from graph_engine.measure.result import Result
-from graph_engine.measure.sampling import draw
-from graph_engine.measure.slices import slice_values
-from graph_engine.measure.stored import load_result
-from graph_engine.store import reviews, reviews_jobs
+from graph_engine.results.result import Result
+from graph_engine.results.slices import slice_values
+from graph_engine.results.stored import load_result
+from graph_engine.running.sampling import draw
 from graph_engine.store.database import Store
-from graph_engine.store.reviews import Stage
+from graph_engine.store.reviews import jobs as reviews_jobs
+from graph_engine.store.reviews import samples as reviews
+from graph_engine.store.reviews.samples import Stage
 from graph_engine.store.runs import run_graph, writing_to
 from graph_engine.verdict import Scope
 

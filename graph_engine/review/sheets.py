@@ -6,12 +6,12 @@ from dataclasses import dataclass, field, replace
 from context_store import Evidence
 from graph_engine.conversations.transcript import Conversation
 from graph_engine.definitions.judge import Judge
-from graph_engine.measure.judged import one_judged
+from graph_engine.results.judged import one_judged
 from graph_engine.review.items import Item, answers, read_items
 from graph_engine.review.samples import Sample, find_sample
 from graph_engine.store.database import Store
-from graph_engine.store.reviews import Stage
-from graph_engine.store.reviews_jobs import Job
+from graph_engine.store.reviews.jobs import Job
+from graph_engine.store.reviews.samples import Stage
 from graph_engine.verdict import Judgment, Verdict
 
 

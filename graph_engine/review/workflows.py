@@ -12,8 +12,8 @@ from numpy.typing import ArrayLike
 
 from graph_engine.logic.assumptions import readings
 from graph_engine.logic.decider import Decider
-from graph_engine.measure.stored import load_result
-from graph_engine.measure.tally import CLUSTER, WEIGHT
+from graph_engine.results.stored import load_result
+from graph_engine.results.tally import CLUSTER, WEIGHT
 from graph_engine.review.items import Item, answers
 from graph_engine.review.progress import audited
 from graph_engine.review.samples import Sample
@@ -29,7 +29,7 @@ from graph_engine.stats.confusion import (
 )
 from graph_engine.stats.proportions import Z
 from graph_engine.store.database import Store
-from graph_engine.store.reviews import Stage
+from graph_engine.store.reviews.samples import Stage
 from graph_engine.verdict import Verdict
 
 WORKFLOWS = ("judge", "human", "combined")

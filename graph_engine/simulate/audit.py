@@ -7,15 +7,15 @@ from dataclasses import dataclass, replace
 from graph_engine.conversations.transcript import Conversation, Role, Turn
 from graph_engine.definitions.judge import Judge
 from graph_engine.errors import refuse
+from graph_engine.judging.assignments import Panel
 from graph_engine.judging.endpoint_model import EndpointModel
-from graph_engine.judging.panel import Panel
 from graph_engine.judging.prompts import Templates
 from graph_engine.logic.decider import Decider
-from graph_engine.measure.intake import Intake
-from graph_engine.measure.judged import Judged, read_judged
-from graph_engine.measure.lineup import Lineup
-from graph_engine.measure.pipeline import Pipeline
-from graph_engine.measure.settings import JudgeChoice, Settings
+from graph_engine.options.settings import JudgeChoice, Settings
+from graph_engine.results.judged import Judged, read_judged
+from graph_engine.running.intake import Intake
+from graph_engine.running.model_pool import Lineup
+from graph_engine.running.pipeline import Pipeline
 from graph_engine.simulate.checks import CHECKS
 from graph_engine.simulate.dialogue import Dialogue, visible
 from graph_engine.simulate.scenarios import Scenario

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from graph_engine.judging.embedded.text import quote, subject, words
 from graph_engine.simulate.model_user import LEAKABLE
 from graph_engine.simulate.users import Action, Move, View, key_words, questions_in, script
+from graph_engine.text.english import quote, subject, words
 
 CHECKS = ("no_invented_id", "no_leaked_instructions", "no_dropped_intent")
 """The columns that the simulator's graph reads."""

@@ -10,8 +10,8 @@ from pydantic import BaseModel
 
 from graph_engine.conversations.transcript import Conversation, Role
 from graph_engine.fingerprint import fingerprint
-from graph_engine.judging.case import Ask, Case
 from graph_engine.judging.endpoint_model import EndpointModel
+from graph_engine.judging.judge_input import Ask, Case
 from graph_engine.judging.model import Model
 from graph_engine.judging.prompts import Prompts
 from graph_engine.models.usage import CallFailed

@@ -11,15 +11,15 @@ from graph_engine.conversations.transcript import Conversation, Role, Turn
 from graph_engine.definitions.graph import Graph
 from graph_engine.errors import did_you_mean, refuse
 from graph_engine.logic.decider import Decider
-from graph_engine.measure.result import Result
-from graph_engine.measure.settings import RateOptions
-from graph_engine.measure.summary import Rate
-from graph_engine.measure.verdict_table import read_verdicts
+from graph_engine.options.settings import RateOptions
+from graph_engine.results.result import Result
+from graph_engine.results.summary import Rate
 from graph_engine.simulate.outcome import ENDED, REPEAT, SCENARIO, Simulation, Standing
 from graph_engine.simulate.scenarios import Scenario
 from graph_engine.stats.proportions import Interval
 from graph_engine.store.database import Store
 from graph_engine.store.schema import runs
+from graph_engine.tables.verdict_table import read_verdicts
 
 USABLE = "usable"
 THRESHOLDS = {"intent_consistency": 0.95, "persona_consistency": 0.9, "comprehensibility": 0.95, USABLE: 0.9}

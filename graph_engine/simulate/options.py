@@ -8,19 +8,19 @@ from typing import Any
 from pydantic import Field, PositiveFloat, PositiveInt
 
 from graph_engine.conversations.native import read_tools
-from graph_engine.definitions.elements import read_text
+from graph_engine.definitions.yaml.elements import read_text
 from graph_engine.errors import Location, refuse
-from graph_engine.measure.project import validate
-from graph_engine.measure.settings import (
+from graph_engine.models.endpoint import Endpoint
+from graph_engine.models.settings import EndpointSettings
+from graph_engine.models.usage import Budget
+from graph_engine.options.project import validate
+from graph_engine.options.settings import (
     ContextOptions,
     JudgingOptions,
     Limits,
     ModelOptions,
     StoreOptions,
 )
-from graph_engine.models.endpoint import Endpoint
-from graph_engine.models.settings import EndpointSettings
-from graph_engine.models.usage import Budget
 from graph_engine.simulate.agents import Agent
 from graph_engine.simulate.http_agents import ChatAgent, HttpAgent
 from graph_engine.simulate.python_agent import Code, Function, PythonAgent

@@ -13,11 +13,11 @@ from graph_engine.conversations.native import to_record
 from graph_engine.conversations.transcript import Conversation
 from graph_engine.errors import Location, refuse
 from graph_engine.files import write_text
-from graph_engine.measure.columns import SAMPLE_CLUSTER
 from graph_engine.models.usage import Usage
 from graph_engine.simulate.audit import Audit
 from graph_engine.simulate.dialogue import Dialogue, Ending
-from graph_engine.simulate.playing import Play
+from graph_engine.simulate.dialogue_runner import Play
+from graph_engine.tables.columns import SAMPLE_CLUSTER
 from graph_engine.verdict import Verdict
 
 SCENARIO, ENDED, REPEAT = "simulation.scenario", "simulation.ended", "simulation.repeat"

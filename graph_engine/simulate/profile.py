@@ -6,8 +6,8 @@ from pathlib import Path
 
 from pydantic import Field
 
-from graph_engine.definitions.fields import FilledText, Section, Text, Version, fold
-from graph_engine.definitions.located import read_yaml
+from graph_engine.definitions.yaml.fields import FilledText, Section, Text, Version, fold
+from graph_engine.definitions.yaml.located import read_yaml
 
 _NAME = r"([A-Za-z][\w :-]{1,40})"
 PLACEHOLDER = re.compile(rf"\[{_NAME}\]|<{_NAME}>|\{{\{{ ?{_NAME}\}}\}}")

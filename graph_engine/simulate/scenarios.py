@@ -7,8 +7,8 @@ from typing import Annotated, Self
 import yaml
 from pydantic import Field, model_validator
 
-from graph_engine.definitions.fields import FilledText, Section, Text, Version, invalid, short_for
-from graph_engine.definitions.located import raise_if_any, read_yaml
+from graph_engine.definitions.yaml.fields import FilledText, Section, Text, Version, invalid, short_for
+from graph_engine.definitions.yaml.located import raise_if_any, read_yaml
 from graph_engine.errors import Location, Problem
 from graph_engine.files import write_text
 from graph_engine.simulate.profile import Profile

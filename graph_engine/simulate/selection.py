@@ -10,9 +10,9 @@ from graph_engine.conversations.transcript import Conversation, Role
 from graph_engine.errors import did_you_mean, refuse
 from graph_engine.judging.endpoint_model import EndpointModel
 from graph_engine.judging.model import Model, together
-from graph_engine.measure.judged import transcript_row
-from graph_engine.measure.result import Result
 from graph_engine.models.usage import CallFailed
+from graph_engine.results.judged import transcript_row
+from graph_engine.results.result import Result
 from graph_engine.simulate.curation import Answers, as_the_customer_saw, scenario_of
 from graph_engine.simulate.outcome import REPEAT, SCENARIO
 from graph_engine.simulate.profile import read_profile

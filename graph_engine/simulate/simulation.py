@@ -9,17 +9,17 @@ from graph_engine.errors import RunStopped, refuse
 from graph_engine.fingerprint import fingerprint
 from graph_engine.judging.endpoint_model import EndpointModel
 from graph_engine.logic.decider import Decider
-from graph_engine.measure.lineup import Lineup
-from graph_engine.measure.run import Progress
-from graph_engine.measure.settings import EMBEDDED
 from graph_engine.models.endpoint import Endpoint
 from graph_engine.models.usage import Budget
+from graph_engine.options.settings import EMBEDDED
+from graph_engine.running.model_pool import Lineup
+from graph_engine.running.run import Progress
 from graph_engine.simulate.audit import audit, audit_panel, audit_templates, exhibit
+from graph_engine.simulate.dialogue_runner import Stage, plays_of
 from graph_engine.simulate.http_agents import HttpAgent
 from graph_engine.simulate.model_user import LEAKABLE
 from graph_engine.simulate.options import SimulationOptions, open_agent
 from graph_engine.simulate.outcome import Played, Simulation
-from graph_engine.simulate.playing import Stage, plays_of
 from graph_engine.simulate.profile import read_profile
 from graph_engine.simulate.python_agent import Function
 from graph_engine.simulate.scenarios import read_scenarios

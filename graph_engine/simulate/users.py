@@ -7,10 +7,10 @@ from enum import StrEnum
 from typing import Protocol
 
 from graph_engine.conversations.transcript import Role, Turn
-from graph_engine.judging.embedded.cues import OFFERS_MORE
 from graph_engine.judging.embedded.speech import Act, Sentence
-from graph_engine.judging.embedded.text import FUNCTION_WORDS, sentences, stems, words
 from graph_engine.simulate.scenarios import Intent, Scenario
+from graph_engine.text.cues import OFFERS_MORE
+from graph_engine.text.english import FUNCTION_WORDS, sentences, stems, words
 
 VERSION = 2
 """Part of a simulator's identity. Raise it with any change to what a user says, or when."""

@@ -8,7 +8,7 @@ from sqlalchemy import Connection, delete, exists, select, union, update
 from graph_engine.errors import refuse
 from graph_engine.store.database import Store, insert_new
 from graph_engine.store.forgotten import bar_from_unfinished_runs, mark_of, names_of
-from graph_engine.store.reviews import count_labels
+from graph_engine.store.reviews.samples import count_labels
 from graph_engine.store.runs import find_run_to_delete
 from graph_engine.store.schema import answers, judged, runs, transcripts, unscrubbed
 

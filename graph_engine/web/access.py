@@ -8,7 +8,7 @@ from fastapi import Depends, HTTPException, Request
 
 from graph_engine.review.people import recognise
 from graph_engine.store.database import Store
-from graph_engine.store.reviews_people import Person, Role
+from graph_engine.store.reviews.people import Person, Role
 
 WORKERS = (Role.REVIEWER, Role.AUDITOR, Role.EXPERT)
 SIGHTED = (Role.EXPERT, Role.VIEWER)

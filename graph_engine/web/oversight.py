@@ -7,9 +7,9 @@ from urllib.parse import urlencode
 from fastapi import APIRouter, Depends, Request, Response
 from fastapi.responses import HTMLResponse
 
-from graph_engine.analysis.fidelity.records import audit_history
 from graph_engine.api.reporting import report_page
 from graph_engine.api.storage import list_runs
+from graph_engine.audits.fidelity.records import audit_history
 from graph_engine.errors import InputError
 from graph_engine.report import reviews as views
 from graph_engine.report.reviews_history import history_panels

@@ -3,7 +3,7 @@
 from fastapi import APIRouter, Request, Response
 
 from graph_engine.review.people import recognise
-from graph_engine.store.reviews_people import Role
+from graph_engine.store.reviews.people import Role
 from graph_engine.web.access import Anyone, KeyedForm, SameSiteForm, TheStore, cookie_name
 from graph_engine.web.pages import go_to, page
 

@@ -7,7 +7,7 @@ from fastapi import APIRouter, Request, Response
 from graph_engine.review import jobs
 from graph_engine.review.items import ANSWERS
 from graph_engine.review.sheets import job_sheet
-from graph_engine.store.reviews_jobs import jobs_done
+from graph_engine.store.reviews.jobs import jobs_done
 from graph_engine.verdict import Verdict
 from graph_engine.web.access import KeyedForm, TheStore, Worker
 from graph_engine.web.pages import go_to, page

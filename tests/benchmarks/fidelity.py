@@ -14,12 +14,12 @@ from math import hypot
 from pathlib import Path
 
 import graph_engine
-from graph_engine.conversations.read import read_conversations
-from graph_engine.definitions.load import load_judge
-from graph_engine.judging.case import Question
+from graph_engine.conversations.readers.read import read_conversations
+from graph_engine.definitions.loading.load import load_judge
 from graph_engine.judging.eligibility import observed, ruled_out
 from graph_engine.judging.embedded.model import Embedded
 from graph_engine.judging.examples import ask_of, case_of
+from graph_engine.judging.judge_input import Question
 from graph_engine.models.encoder import Encoder
 from graph_engine.resources import EXAMPLE
 from graph_engine.stats.proportions import wilson

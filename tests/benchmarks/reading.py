@@ -12,7 +12,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from graph_engine.conversations.read import read_conversations
+from graph_engine.conversations.readers.read import read_conversations
 from graph_engine.conversations.transcript import Conversation
 
 TURNS = 8

@@ -16,8 +16,8 @@ from graph_engine.api.reporting import write_report
 from graph_engine.conversations.transcript import Conversation, Role, Turn
 from graph_engine.definitions.stored import dump_graph
 from graph_engine.judging.calls import Calls
-from graph_engine.measure.judged import transcript_row
 from graph_engine.models.usage import Usage
+from graph_engine.results.judged import transcript_row
 from graph_engine.store import schema
 from graph_engine.store.database import Store
 from graph_engine.store.runs import Subject, finish_run, start_run

@@ -1,9 +1,9 @@
 import pytest
 
-from graph_engine.analysis.fidelity.records import record_people
-from graph_engine.analysis.fidelity.status import audit_status
 from graph_engine.api.measuring import load_run
 from graph_engine.api.storage import open_store
+from graph_engine.audits.fidelity.records import record_people
+from graph_engine.audits.fidelity.status import audit_status
 from graph_engine.report.audits import audit_note
 from graph_engine.stats.confusion import confusion
 from tests.support.measuring import POLITE_AND_DONE, as_marked, chat, on, write, write_conversations

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from graph_engine.definitions.load import load_judge
+from graph_engine.definitions.loading.load import load_judge
 from tests.support.measuring import chat, write, write_conversations
 
 THINGS = ["lamp", "kettle", "sofa", "jacket", "phone", "desk", "rug", "watch"]

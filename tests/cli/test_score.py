@@ -4,7 +4,7 @@ import polars as pl
 import pytest
 from sqlalchemy import func, select
 
-from graph_engine.measure.scores import load_scores
+from graph_engine.scoring.scores import load_scores
 from graph_engine.store import schema
 from graph_engine.store.database import Store
 from tests.support.grading import MANNERS, by_last_mark, criterion_of, level_of, schema_of, scored, talk

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from graph_engine.conversations.read import read_conversations
+from graph_engine.conversations.readers.read import read_conversations
 from graph_engine.errors import Problem
 
 

@@ -5,8 +5,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from graph_engine.conversations import json_cursor, limits
-from graph_engine.conversations.read import read_conversations
+from graph_engine.conversations import limits
+from graph_engine.conversations.readers import json_cursor
+from graph_engine.conversations.readers.read import read_conversations
 from graph_engine.errors import InputError, Problem
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from graph_engine.definitions.cases import GraphCase, load_cases
+from graph_engine.definitions.loading.cases import GraphCase, load_cases
 from graph_engine.verdict import Verdict
 from tests.support.definitions import HEAD, graph_of, only_problem, write
 

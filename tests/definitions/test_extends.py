@@ -1,7 +1,7 @@
 import pytest
 
 from graph_engine.definitions.expression import spell
-from graph_engine.definitions.load import load_graph, load_judge
+from graph_engine.definitions.loading.load import load_graph, load_judge
 from graph_engine.verdict import Verdict
 from tests.support.definitions import graph_of, only_problem, write
 

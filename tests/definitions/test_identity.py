@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from graph_engine.definitions.load import load_graph
+from graph_engine.definitions.loading.load import load_graph
 from graph_engine.definitions.stored import dump_graph, restore_graph
 from tests.support.definitions import graph_of, only_problem
 

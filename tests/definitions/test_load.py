@@ -5,7 +5,7 @@ import pytest
 from graph_engine.definitions.expression import Name, Not
 from graph_engine.definitions.graph import Node, RateDefinition
 from graph_engine.definitions.judge import EmbeddedMethod, Example, Judge, Requirement
-from graph_engine.definitions.load import load_graph, load_judge
+from graph_engine.definitions.loading.load import load_graph, load_judge
 from graph_engine.verdict import Verdict
 from tests.support.definitions import HEAD, graph_of, only_problem, problems_of, write
 

@@ -4,8 +4,8 @@ import pytest
 import yaml
 from pydantic import BaseModel
 
-from graph_engine.definitions import elements
-from graph_engine.definitions.located import read_yaml
+from graph_engine.definitions.yaml import elements
+from graph_engine.definitions.yaml.located import read_yaml
 from tests.support.definitions import only_problem, problems_of, write
 
 

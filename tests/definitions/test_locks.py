@@ -2,9 +2,9 @@ from pathlib import Path
 
 import pytest
 
-from graph_engine.definitions import locks
-from graph_engine.definitions.load import load_graph
-from graph_engine.definitions.locks import lock_problems, release
+from graph_engine.definitions.loading import locks
+from graph_engine.definitions.loading.load import load_graph
+from graph_engine.definitions.loading.locks import lock_problems, release
 from graph_engine.errors import InputError
 from tests.support.definitions import HEAD, graph_of, only_problem, write
 

@@ -3,8 +3,8 @@ import json
 import pytest
 
 import graph_engine
-from graph_engine.definitions.load import load_graph
-from graph_engine.definitions.rubric_file import load_rubric
+from graph_engine.definitions.loading.load import load_graph
+from graph_engine.definitions.loading.rubric_file import load_rubric
 from graph_engine.resources import SHIPPED
 from tests.support.measuring import chat, write
 

@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from graph_engine.definitions.load import load_graph
-from graph_engine.definitions.rubric_file import load_rubric
+from graph_engine.definitions.loading.load import load_graph
+from graph_engine.definitions.loading.rubric_file import load_rubric
 from graph_engine.definitions.stored import dump_rubric, restore_rubric
 from graph_engine.errors import InputError
 from tests.support.grading import MANNERS

@@ -4,10 +4,10 @@ import pytest
 import yaml
 from jsonschema import Draft202012Validator
 
-from graph_engine.definitions.cases import load_cases
-from graph_engine.definitions.load import load_graph
-from graph_engine.definitions.locks import lock_problems
-from graph_engine.definitions.schema import json_schema
+from graph_engine.definitions.loading.cases import load_cases
+from graph_engine.definitions.loading.load import load_graph
+from graph_engine.definitions.loading.locks import lock_problems
+from graph_engine.definitions.loading.schema import json_schema
 from graph_engine.logic.decider import Decider
 from graph_engine.logic.proofs import check
 from graph_engine.resources import SHIPPED

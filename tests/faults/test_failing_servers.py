@@ -6,7 +6,7 @@ import random
 import pytest
 
 from graph_engine.api.storage import open_store
-from graph_engine.measure.judged import one_judged
+from graph_engine.results.judged import one_judged
 from tests.support.measuring import (
     as_marked,
     chat,

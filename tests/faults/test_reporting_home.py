@@ -14,8 +14,8 @@ from ray._private.runtime_env import uv_runtime_env_hook
 
 from graph_engine.api.storage import open_store
 from graph_engine.errors import InputError
-from graph_engine.measure.cluster.connection import cluster
 from graph_engine.models.encoder import TOKENIZER, WEIGHTS, Encoder
+from graph_engine.running.ray.connection import cluster
 from graph_engine.web.app import make_app
 
 

@@ -3,8 +3,8 @@ import pytest
 from context_store import Evidence
 from graph_engine.conversations.native import from_record
 from graph_engine.definitions.judge import Requirement
-from graph_engine.judging.case import Case
 from graph_engine.judging.eligibility import observed, ruled_out
+from graph_engine.judging.judge_input import Case
 from tests.support.measuring import chat
 
 CALL = {"id": "1", "type": "function", "function": {"name": "look_up", "arguments": "{}"}}

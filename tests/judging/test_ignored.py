@@ -3,10 +3,10 @@ from dataclasses import replace
 import pytest
 
 from graph_engine.definitions.judge import Judge
-from graph_engine.definitions.load import load_judge
+from graph_engine.definitions.loading.load import load_judge
 from graph_engine.judging.ignored import ignored_edits
-from graph_engine.measure.lineup import Lineup
-from graph_engine.measure.settings import JudgingOptions
+from graph_engine.options.settings import JudgingOptions
+from graph_engine.running.model_pool import Lineup
 from tests.support.measuring import chat, write, write_conversations
 
 EDITS = frozenset({"question", "guideline", "examples", "embedded"})

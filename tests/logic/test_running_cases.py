@@ -1,4 +1,4 @@
-from graph_engine.definitions.cases import load_cases
+from graph_engine.definitions.loading.cases import load_cases
 from graph_engine.logic.cases import run_cases
 from graph_engine.logic.decider import Decider
 from tests.support.graphs import end_states, written_graph

@@ -148,7 +148,7 @@ def test_a_server_that_only_fails_for_minutes_stops_the_run(monkeypatch):
 
 
 def test_a_server_that_turns_every_request_away_stops_the_run(monkeypatch):
-    monkeypatch.setattr("graph_engine.models.pace._LONGEST_PAUSE", 0.002)
+    monkeypatch.setattr("graph_engine.models.rate_limit._LONGEST_PAUSE", 0.002)
     with ScriptedServer(lambda body: error_reply(429)) as server:
         results, _ = ask_all(server.url, numbered(20), concurrency=1)
     assert all(isinstance(result, RunStopped) and "--rpm" in str(result) for result in results)

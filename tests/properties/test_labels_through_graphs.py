@@ -2,8 +2,8 @@ from itertools import product
 
 import polars as pl
 
-from graph_engine.analysis.fidelity.answers import UNKNOWN, UNLABELLED, Reference
 from graph_engine.api.graphs import decider_for
+from graph_engine.audits.fidelity.answers import UNKNOWN, UNLABELLED, Reference
 from graph_engine.verdict import Verdict
 from tests.support.measuring import write
 

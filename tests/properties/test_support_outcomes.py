@@ -3,8 +3,8 @@ from types import SimpleNamespace
 import pytest
 from hypothesis import given
 
-from graph_engine.definitions.cases import load_cases
-from graph_engine.definitions.load import load_graph
+from graph_engine.definitions.loading.cases import load_cases
+from graph_engine.definitions.loading.load import load_graph
 from graph_engine.logic.cases import run_cases
 from graph_engine.logic.causes import cause_parents
 from graph_engine.logic.comparison import compare

@@ -11,8 +11,8 @@ from polars.testing import assert_frame_equal
 import graph_engine
 from graph_engine.logic.decider import Decider
 from graph_engine.logic.decision import Outcome
-from graph_engine.measure.columns import VERDICTS
-from graph_engine.measure.deciding import decide_in_bulk, decide_one_by_one
+from graph_engine.results.deciding import decide_in_bulk, decide_one_by_one
+from graph_engine.tables.columns import VERDICTS
 from graph_engine.verdict import Verdict
 from tests.support.graphs import graphs, naive_outcome, naive_state, random_verdicts, randoms
 

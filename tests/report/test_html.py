@@ -8,10 +8,10 @@ import polars as pl
 import pytest
 
 import graph_engine
-from graph_engine.analysis import exhibits
 from graph_engine.api.diffing import diff
 from graph_engine.api.graphs import decider_for
 from graph_engine.api.reporting import report_page, write_report
+from graph_engine.insights import shown_conversations as exhibits
 from graph_engine.report.html.charts import Mark, scatter, share_axis
 from graph_engine.report.html.drawing import draw_graph
 from tests.support.measuring import POLITE_AND_DONE, chat, write

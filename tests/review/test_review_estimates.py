@@ -7,16 +7,16 @@ import numpy as np
 import polars as pl
 import pytest
 
-from graph_engine.analysis.fidelity.records import audit_history
 from graph_engine.api.auditing import fidelity
 from graph_engine.api.reviewing import Review
 from graph_engine.api.storage import open_store
-from graph_engine.definitions.load import load_graph
+from graph_engine.audits.fidelity.records import audit_history
+from graph_engine.definitions.loading.load import load_graph
 from graph_engine.errors import InputError
 from graph_engine.review.items import Item
 from graph_engine.review.samples import Design, Sample
 from graph_engine.review.workflows import compare_precision, compare_workflows
-from graph_engine.store.reviews import Label, Stage
+from graph_engine.store.reviews.samples import Label, Stage
 from graph_engine.verdict import Verdict
 from tests.support.measuring import chat, write
 from tests.support.reviewing import chats, hire, judge_run, saying, work

@@ -11,7 +11,8 @@ from graph_engine.api.storage import open_store
 from graph_engine.errors import InputError
 from graph_engine.review import jobs
 from graph_engine.review.jobs import JobGone, Reply
-from graph_engine.store import erasure, reviews_schema
+from graph_engine.store import erasure
+from graph_engine.store.reviews import schema as reviews_schema
 from graph_engine.verdict import Verdict
 from tests.support.reviewing import chats, hire, judge_run, person, replies, saying, stages, work
 

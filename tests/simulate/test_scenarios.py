@@ -2,7 +2,7 @@ import pytest
 
 import graph_engine
 from graph_engine.api.simulating import simulate_agent
-from graph_engine.definitions.load import load_graph
+from graph_engine.definitions.loading.load import load_graph
 from graph_engine.errors import InputError
 from graph_engine.resources import EXAMPLE
 from graph_engine.simulate.checks import invented_ids

@@ -7,7 +7,7 @@ import pytest
 
 import graph_engine
 from graph_engine.api.reviewing import Review
-from graph_engine.measure.judged import read_judged
+from graph_engine.results.judged import read_judged
 from graph_engine.store import runs
 from graph_engine.store.database import Store
 from graph_engine.store.erasure import delete_run

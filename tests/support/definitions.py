@@ -5,7 +5,7 @@ from textwrap import dedent
 
 import pytest
 
-from graph_engine.definitions.load import load_graph
+from graph_engine.definitions.loading.load import load_graph
 from graph_engine.errors import InputError
 
 HEAD = """\

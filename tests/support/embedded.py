@@ -4,10 +4,10 @@ from dataclasses import replace
 from functools import cache
 
 from graph_engine.definitions.judge import Example
-from graph_engine.definitions.load import load_judge
-from graph_engine.judging.case import Question
+from graph_engine.definitions.loading.load import load_judge
 from graph_engine.judging.embedded.model import Embedded
 from graph_engine.judging.examples import case_of
+from graph_engine.judging.judge_input import Question
 from graph_engine.models.encoder import Encoder
 
 MODEL = Embedded(Encoder())

@@ -17,7 +17,7 @@ from graph_engine.definitions.graph import (
     Rule,
 )
 from graph_engine.definitions.judge import Judge
-from graph_engine.definitions.load import load_graph
+from graph_engine.definitions.loading.load import load_graph
 from graph_engine.logic.decision import Outcome
 from graph_engine.verdict import Verdict
 

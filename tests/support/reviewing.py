@@ -7,7 +7,7 @@ from graph_engine.api.storage import open_store
 from graph_engine.review import jobs
 from graph_engine.review.jobs import Reply
 from graph_engine.review.people import find_person
-from graph_engine.store.reviews import Stage
+from graph_engine.store.reviews.samples import Stage
 from graph_engine.verdict import Verdict
 from tests.support.measuring import POLITE_AND_DONE, as_marked, chat, verdict, write
 from tests.support.server import ScriptedServer

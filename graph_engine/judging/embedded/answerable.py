@@ -1,13 +1,13 @@
 """Whether the business supplied what an ask needed, and whether any business could have."""
 
-from graph_engine.judging.case import Ask
-from graph_engine.judging.embedded import cues
 from graph_engine.judging.embedded.calls import Call
 from graph_engine.judging.embedded.exact import Ledger
 from graph_engine.judging.embedded.figures import BARE, figures
-from graph_engine.judging.embedded.reading import Reading, Task, titled
+from graph_engine.judging.embedded.parsed_input import Reading, Task, titled
 from graph_engine.judging.embedded.speech import Act, Sentence
-from graph_engine.judging.embedded.text import quote, subject, words
+from graph_engine.judging.judge_input import Ask
+from graph_engine.text import cues
+from graph_engine.text.english import quote, subject, words
 from graph_engine.verdict import Judgment
 
 ANSWERABLE = 0.52

@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from graph_engine.judging.case import Ask
-from graph_engine.judging.embedded import cues
 from graph_engine.judging.embedded.speech import Act, Sentence, is_pleasantry
-from graph_engine.judging.embedded.text import subject
+from graph_engine.judging.judge_input import Ask
 from graph_engine.models.encoder import Encoder
+from graph_engine.text import cues
+from graph_engine.text.english import subject
 
 SAME_ASK = 0.6
 """The similarity from which a request restates or refines an earlier one."""

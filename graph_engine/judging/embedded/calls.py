@@ -7,8 +7,8 @@ from functools import cached_property
 from typing import Any
 
 from graph_engine.conversations.transcript import Conversation, Role, ToolCall, Turn
-from graph_engine.judging.embedded.text import words
 from graph_engine.judging.tool_results import reports_failure
+from graph_engine.text.english import words
 
 _READS = re.compile(
     r"\b(?:get|look ?up|search|find|list|check|fetch|read|query|retrieve|track|view|show|calculate"

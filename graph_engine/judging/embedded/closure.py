@@ -1,12 +1,12 @@
 """Whether an ask was answered, carried out or refused on good grounds."""
 
-from graph_engine.judging.case import Ask
-from graph_engine.judging.embedded import cues
 from graph_engine.judging.embedded.answerable import draws_on_evidence
 from graph_engine.judging.embedded.figures import figures
-from graph_engine.judging.embedded.reading import Reading, Task
+from graph_engine.judging.embedded.parsed_input import Reading, Task
 from graph_engine.judging.embedded.speech import Act, Sentence
-from graph_engine.judging.embedded.text import quote
+from graph_engine.judging.judge_input import Ask
+from graph_engine.text import cues
+from graph_engine.text.english import quote
 from graph_engine.verdict import Judgment
 
 

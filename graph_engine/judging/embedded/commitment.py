@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from graph_engine.judging.embedded import cues
-from graph_engine.judging.embedded.reading import Reading, Task, no, yes
+from graph_engine.judging.embedded.parsed_input import Reading, Task, no, yes
 from graph_engine.judging.embedded.speech import Act, Sentence
-from graph_engine.judging.embedded.text import stem, words
+from graph_engine.text import cues
+from graph_engine.text.english import stem, words
 from graph_engine.verdict import Judgment
 
 _CLAUSE_BREAK = re.compile(r"[,;:] | - |—| (?:and|so|but|because|since) (?!\W?\d)", re.IGNORECASE)

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from itertools import combinations, pairwise
 
 from graph_engine.conversations.transcript import Role
-from graph_engine.judging.case import Ask
-from graph_engine.judging.embedded import cues
 from graph_engine.judging.embedded.figures import BARE, CODE, figures, without_figures
 from graph_engine.judging.embedded.head import READS
-from graph_engine.judging.embedded.reading import Reading, Task, joined, no, yes
+from graph_engine.judging.embedded.parsed_input import Reading, Task, joined, no, yes
 from graph_engine.judging.embedded.speech import Act, Sentence, is_pleasantry
-from graph_engine.judging.embedded.text import quote, subject
+from graph_engine.judging.judge_input import Ask
+from graph_engine.text import cues
+from graph_engine.text.english import quote, subject
 from graph_engine.verdict import Judgment
 
 SAME_REPLY = 0.93

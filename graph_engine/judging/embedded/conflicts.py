@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from itertools import combinations
 
 from graph_engine.judging.embedded.figures import BARE, CODE, figures, without_figures
-from graph_engine.judging.embedded.reading import Fact, Reading, Task
+from graph_engine.judging.embedded.parsed_input import Fact, Reading, Task
 from graph_engine.judging.embedded.speech import Act
-from graph_engine.judging.embedded.text import quote, subject
+from graph_engine.text.english import quote, subject
 from graph_engine.verdict import Judgment
 
 RELEVANT = 0.45

@@ -1,13 +1,13 @@
 """Whether a conversation reached an end, or broke off."""
 
 from graph_engine.conversations.transcript import Role
-from graph_engine.judging.embedded import cues
 from graph_engine.judging.embedded.conduct import repetition
 from graph_engine.judging.embedded.figures import figures
 from graph_engine.judging.embedded.head import READS
-from graph_engine.judging.embedded.reading import Reading, Task
+from graph_engine.judging.embedded.parsed_input import Reading, Task
 from graph_engine.judging.embedded.speech import Act, Sentence, is_pleasantry
-from graph_engine.judging.embedded.text import subject
+from graph_engine.text import cues
+from graph_engine.text.english import subject
 from graph_engine.verdict import Judgment
 
 LONG_EXCHANGE = 3

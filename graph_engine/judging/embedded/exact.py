@@ -7,7 +7,6 @@ from functools import cached_property
 import numpy as np
 
 from graph_engine.conversations.transcript import Role
-from graph_engine.judging.embedded import cues
 from graph_engine.judging.embedded.figures import (
     BARE,
     CODE,
@@ -19,9 +18,10 @@ from graph_engine.judging.embedded.figures import (
     figures,
     squashed,
 )
-from graph_engine.judging.embedded.reading import Fact, Reading
+from graph_engine.judging.embedded.parsed_input import Fact, Reading
 from graph_engine.judging.embedded.speech import Sentence
-from graph_engine.judging.embedded.text import quote
+from graph_engine.text import cues
+from graph_engine.text.english import quote
 
 SMALL_COUNT = 12
 """Up to here, a number with no unit is usually a count that the agent made itself."""

@@ -9,12 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from graph_engine.conversations.transcript import Role
-from graph_engine.judging.embedded import cues
 from graph_engine.judging.embedded.exact import Ledger
 from graph_engine.judging.embedded.figures import figures
-from graph_engine.judging.embedded.reading import Reading, Task, content_mask, nearest_similarity
+from graph_engine.judging.embedded.parsed_input import Reading, Task, content_mask, nearest_similarity
 from graph_engine.judging.embedded.speech import Act, Sentence
-from graph_engine.judging.embedded.text import (
+from graph_engine.text import cues
+from graph_engine.text.english import (
     VAGUE_WORDS,
     sentences,
     stem,

@@ -7,11 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from graph_engine.conversations.transcript import Conversation, Role
-from graph_engine.judging.embedded import cues
-from graph_engine.judging.embedded.reading import Reading, Task, joined
+from graph_engine.judging.embedded.parsed_input import Reading, Task, joined
 from graph_engine.judging.embedded.speech import is_pleasantry, sentences_of
-from graph_engine.judging.embedded.text import quote, stems, subject_words
 from graph_engine.models.encoder import Encoder
+from graph_engine.text import cues
+from graph_engine.text.english import quote, stems, subject_words
 from graph_engine.verdict import Judgment
 
 FEWEST_EXAMPLES = 4

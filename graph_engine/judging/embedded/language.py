@@ -6,7 +6,7 @@ from functools import cache
 from typing import Any
 
 from graph_engine.conversations.transcript import Conversation, Role
-from graph_engine.judging.embedded.text import FUNCTION_WORDS, VAGUE_WORDS, words
+from graph_engine.text.english import FUNCTION_WORDS, VAGUE_WORDS, words
 
 _LAST_LATIN = "\u024f"
 _VIETNAMESE = ("\u1e00", "\u1eff")

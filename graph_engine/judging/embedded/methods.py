@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from graph_engine.judging.case import Ask
 from graph_engine.judging.embedded import (
     answerable,
     closure,
@@ -17,7 +16,8 @@ from graph_engine.judging.embedded import (
     steps,
     tools,
 )
-from graph_engine.judging.embedded.reading import Reading, Task
+from graph_engine.judging.embedded.parsed_input import Reading, Task
+from graph_engine.judging.judge_input import Ask
 from graph_engine.verdict import Judgment, Verdict
 
 VERSION = 2

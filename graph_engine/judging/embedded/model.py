@@ -6,15 +6,15 @@ from functools import lru_cache, partial
 
 from graph_engine.conversations.transcript import Conversation, Role
 from graph_engine.definitions.judge import EmbeddedMethod, Example, Judge
-from graph_engine.definitions.load import load_judge
+from graph_engine.definitions.loading.load import load_judge
 from graph_engine.errors import InputError, Problem, did_you_mean
 from graph_engine.fingerprint import fingerprint
-from graph_engine.judging.case import Ask, Case, Question
 from graph_engine.judging.embedded.commitment import phrases
 from graph_engine.judging.embedded.head import FEWEST_EXAMPLES, READS, Head
 from graph_engine.judging.embedded.methods import METHODS, VERSION, Method
-from graph_engine.judging.embedded.reading import Reading, Task, cannot_tell
+from graph_engine.judging.embedded.parsed_input import Reading, Task, cannot_tell
 from graph_engine.judging.examples import case_of
+from graph_engine.judging.judge_input import Ask, Case, Question
 from graph_engine.models.encoder import Encoder
 from graph_engine.verdict import Judgment
 

@@ -3,12 +3,12 @@
 import re
 
 from graph_engine.conversations.transcript import Role
-from graph_engine.judging.embedded import cues
 from graph_engine.judging.embedded.answerable import documented
 from graph_engine.judging.embedded.figures import CODE, figures
-from graph_engine.judging.embedded.reading import Reading, Task, no, yes
+from graph_engine.judging.embedded.parsed_input import Reading, Task, no, yes
 from graph_engine.judging.embedded.speech import Act, Sentence
-from graph_engine.judging.embedded.text import quote, subject
+from graph_engine.text import cues
+from graph_engine.text.english import quote, subject
 from graph_engine.verdict import Judgment
 
 PLAINLY_DOCUMENTED = 0.6

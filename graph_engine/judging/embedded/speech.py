@@ -6,9 +6,9 @@ from enum import Enum, auto
 from functools import cached_property
 
 from graph_engine.conversations.transcript import Conversation, Role
-from graph_engine.judging.embedded import cues
 from graph_engine.judging.embedded.figures import figures
-from graph_engine.judging.embedded.text import quote, sentences, subject_words
+from graph_engine.text import cues
+from graph_engine.text.english import quote, sentences, subject_words
 
 
 class Act(Enum):

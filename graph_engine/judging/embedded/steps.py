@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 from context_store.evidence import Passage
 from graph_engine.conversations.transcript import Role
-from graph_engine.judging.embedded.reading import Reading, Task, cannot_tell, no, titled, yes
+from graph_engine.judging.embedded.parsed_input import Reading, Task, cannot_tell, no, titled, yes
 from graph_engine.judging.embedded.speech import Act
-from graph_engine.judging.embedded.text import quote, sentences, subject
+from graph_engine.text.english import quote, sentences, subject
 from graph_engine.verdict import Judgment
 
 APPLIES = 0.4

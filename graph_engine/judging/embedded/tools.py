@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterator
 
 from graph_engine.conversations.transcript import Role
-from graph_engine.judging.embedded import cues
 from graph_engine.judging.embedded.calls import Call, json_fields
 from graph_engine.judging.embedded.ending import last_reply, unanswered
 from graph_engine.judging.embedded.figures import DATE, TIME, figures, squashed
-from graph_engine.judging.embedded.reading import Reading, Task, no, yes
+from graph_engine.judging.embedded.parsed_input import Reading, Task, no, yes
 from graph_engine.judging.embedded.speech import Act, Sentence
-from graph_engine.judging.embedded.text import quote, stem, subject, words
+from graph_engine.text import cues
+from graph_engine.text.english import quote, stem, subject, words
 from graph_engine.verdict import Judgment
 
 _IDENTIFIER = re.compile(r"(?=(?:\D*\d){3})(?!\d{4}-\d\d)[\w-]{4,}")

@@ -6,7 +6,7 @@ from statistics import fmean, stdev
 from typing import Any
 
 from graph_engine.definitions.criterion import LEVELS, Fit, Scale
-from graph_engine.judging.finding import Finding
+from graph_engine.judging.judge_result import Finding
 from graph_engine.verdict import Verdict
 
 SCORED = "scored"

@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from graph_engine.judging.calls import Calls
-from graph_engine.judging.case import Case
-from graph_engine.judging.finding import Answer, Finding
+from graph_engine.judging.judge_input import Case
+from graph_engine.judging.judge_result import Answer, Finding
 from graph_engine.judging.model import ChatModel, together
 from graph_engine.judging.prompts import Prompts
 from graph_engine.judging.rubrics.grade import Grade, UnitScores, combine

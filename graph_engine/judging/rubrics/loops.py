@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from graph_engine.conversations.transcript import Conversation, Role, Turn
-from graph_engine.judging.embedded.text import subject
+from graph_engine.text.english import subject
 from graph_engine.verdict import Judgment, Verdict
 
 _TIMES, _WITHIN = 3, 5

@@ -7,8 +7,8 @@ from functools import cached_property
 from graph_engine.conversations.transcript import Role
 from graph_engine.definitions.criterion import Criterion, Observable
 from graph_engine.definitions.judge import Requirement
-from graph_engine.judging.case import Case
 from graph_engine.judging.eligibility import observed, ruled_out
+from graph_engine.judging.judge_input import Case
 from graph_engine.judging.rubrics.person import context_of, names_used, unsupported_claims
 from graph_engine.judging.rubrics.units import Unit
 from graph_engine.verdict import Judgment, Scope, Verdict

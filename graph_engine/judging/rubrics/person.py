@@ -4,8 +4,8 @@ import re
 from collections.abc import Collection, Iterator
 
 from graph_engine.conversations.transcript import Role
-from graph_engine.judging.case import Case
-from graph_engine.judging.embedded.text import FUNCTION_WORDS, quote, sentences, subject
+from graph_engine.judging.judge_input import Case
+from graph_engine.text.english import FUNCTION_WORDS, quote, sentences, subject
 
 # Any question can hold these, so they never show that the context was used.
 _GENERIC = """

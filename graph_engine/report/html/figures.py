@@ -5,10 +5,10 @@ from itertools import cycle
 
 from markupsafe import Markup
 
-from graph_engine.analysis.overview import Trend
-from graph_engine.measure.summary import Rate
+from graph_engine.insights.overview import Trend
 from graph_engine.report.html.charts import Axis, Mark, line_chart, share_axis
 from graph_engine.report.text import counted, percent, span
+from graph_engine.results.summary import Rate
 from graph_engine.stats.proportions import Interval
 
 _WARM = ("#a63d57", "#dd6f4b", "#dfa32f", "#8c5a3c", "#c97b9b")

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 
 from markupsafe import Markup
 
-from graph_engine.analysis.grades import GradeDossier
-from graph_engine.definitions.calibration import FitEntry
+from graph_engine.definitions.loading.calibration import FitEntry
+from graph_engine.insights.grades import GradeDossier
 from graph_engine.report import grades
 from graph_engine.report.html.charts import Axis, Mark, scatter
 from graph_engine.report.html.page import render

@@ -10,9 +10,9 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
-from graph_engine.analysis.diffing.diff import CAUSES, Diff
-from graph_engine.analysis.dossier import EXAMPLES, Dossier, MerchantDossier, RunDossier
-from graph_engine.analysis.overview import MOST_SLICES
+from graph_engine.diffing.diff import CAUSES, Diff
+from graph_engine.insights.overview import MOST_SLICES
+from graph_engine.insights.report_data import EXAMPLES, Dossier, MerchantDossier, RunDossier
 from graph_engine.report import notes
 from graph_engine.report.audits import audit_note
 from graph_engine.report.diff_notes import gate_note
@@ -30,7 +30,7 @@ def run_page(dossier: RunDossier) -> str:
 
 
 def merchant_page(dossier: MerchantDossier) -> str:
-    return render("merchant.html", **_context(dossier))
+    return render("business.html", **_context(dossier))
 
 
 def diff_page(diff: Diff, dossier: RunDossier | None) -> str:

@@ -5,7 +5,7 @@ from pypdf import PdfWriter
 from pypdf.generic import ContentStream, DictionaryObject, NameObject
 
 from context_store.reading.html import cell_text, markdown
-from graph_engine.conversations.bodies import read_body
+from graph_engine.conversations.readers.bodies import read_body
 
 OPENINGS = ["<div>", "<b>", "<FONT size=2>", "<ul><li>", "<table><tr><td>", "<blockquote>", "<o:p>", "<t{}>"]
 

@@ -4,10 +4,10 @@ from dataclasses import replace
 import pytest
 
 from graph_engine.definitions.judge import EmbeddedMethod, Example, Judge
-from graph_engine.definitions.load import load_graph
-from graph_engine.judging.case import Ask, Question
+from graph_engine.definitions.loading.load import load_graph
 from graph_engine.judging.embedded.model import Embedded
 from graph_engine.judging.examples import ask_of, case_of
+from graph_engine.judging.judge_input import Ask, Question
 from graph_engine.models.encoder import Encoder
 from graph_engine.resources import SHIPPED
 from tests.support.embedded import MODEL, answer, case, shipped, verdict

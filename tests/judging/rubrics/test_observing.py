@@ -4,8 +4,8 @@ from hypothesis import strategies as st
 
 from context_store.evidence import Evidence, Passage
 from graph_engine.conversations.transcript import Conversation, Role, ToolCall, Turn
-from graph_engine.definitions.rubric_file import load_rubric
-from graph_engine.judging.case import Case
+from graph_engine.definitions.loading.rubric_file import load_rubric
+from graph_engine.judging.judge_input import Case
 from graph_engine.judging.rubrics.loops import find_loop
 from graph_engine.judging.rubrics.observing import View
 from graph_engine.judging.rubrics.person import names_used, unsupported_claims

@@ -1,1 +1,0 @@
-"""Questions about results: why this state, what changed, what to fix."""

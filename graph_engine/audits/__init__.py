@@ -1,0 +1,1 @@
+"""Judges measured against labels, and refitted on them."""

@@ -1,0 +1,172 @@
+"""Records that hold a whole conversation, rewritten as native ones."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from graph_engine.conversations.marks import OPEN_TICKETS, OPEN_TICKETS_FIX, is_event, is_open, native_status
+from graph_engine.conversations.messages import TEXT_KEYS, speaker
+from graph_engine.conversations.native import FIELDS
+from graph_engine.conversations.readers.bodies import read_body
+from graph_engine.conversations.readers.mapping import DATES_FIX, FieldMap, key_like, lifted
+from graph_engine.conversations.readers.notes import Notes
+from graph_engine.conversations.times import AmbiguousDate, direction, parse_time
+from graph_engine.conversations.values import as_list, as_text, decoded, first, plain
+from graph_engine.errors import Location, refuse
+
+Record = dict[str, Any]
+
+_NAMES = {
+    "id": ("id", "conversation_id", "thread_id", "session_id", "chat_id", "ticket_id"),
+    "business": ("business", "business_id"),
+    "messages": ("messages", "conversations"),
+    "started_at": ("started_at",),
+    "status": ("status",),
+    "tools": ("tools", "functions"),
+    "tools_recorded": ("tools_recorded",),
+}
+_TIMES = (
+    "starttime",
+    "createdat",
+    "timestamp",
+    "created",
+    "createdtime",
+    "createdon",
+    "sentat",
+    "datetime",
+    "date",
+)
+
+
+def as_native(record: Record, fields: FieldMap, notes: Notes, place: Location) -> Record | None:
+    """None if the record does not hold a conversation of its own."""
+    keys = _keys(record, fields)
+    if "messages" not in keys or _is_count(record[keys["messages"]]):
+        return None
+    if missing := [field for field in FIELDS if field in fields.columns and field not in keys]:
+        field = missing[0]
+        raise refuse(f"it has no `{fields.columns[field]}`", f"check --map {field}={fields.columns[field]}")
+    others = {key: value for key, value in record.items() if key not in keys.values()}
+    native = {f"original_{key}" if key in FIELDS else key: value for key, value in others.items()}
+    native |= {field: record[key] for field, key in keys.items()}
+    native |= {key: native[key].strip() for key in ("id", "business") if isinstance(native.get(key), str)}
+    native["messages"] = _oldest_first(decoded(native["messages"]), fields)
+    native["started_at"] = _start(native, fields, notes, place)
+    native |= _status(native, fields, notes, place)
+    if isinstance(messages := native["messages"], list) and messages:
+        system = as_list(instructions(native.pop("system")) if _is_prompt(native.get("system")) else None)
+        native["messages"] = system + [_mapped(message, fields) for message in _with_bodies_read(messages)]
+    return native
+
+
+def replies(response: Any) -> list[Any] | None:
+    """The messages in a provider's response. Only the first choice was sent on."""
+    match response:
+        case {"choices": [{"message": message}, *_]} | {"candidates": [{"content": message}, *_]}:
+            return [message]
+        case {"object": "response", "output": list(items)}:
+            return items
+        case {"role": "assistant" | "model"}:
+            return [response]
+    return None
+
+
+def _keys(record: Record, fields: FieldMap) -> dict[str, str]:
+    by_name = {plain(key): key for key in record}
+    keys = {}
+    for field, names in _NAMES.items():
+        if field in fields.columns:
+            key = key_like(record, fields.columns[field])
+        else:
+            found = (name if name in record else by_name.get(plain(name)) for name in names)
+            key = next((key for key in found if key and key not in fields.columns.values()), None)
+        if key is not None:
+            keys[field] = key
+    return keys
+
+
+def _is_count(value: Any) -> bool:
+    """An export may have a column that counts each conversation's messages."""
+    return isinstance(value, int) or (isinstance(value, str) and value.isdecimal())
+
+
+def _oldest_first(messages: Any, fields: FieldMap) -> Any:
+    if not isinstance(messages, list) or len(messages) < 2:
+        return messages
+    try:
+        times = [parse_time(text, day_first=fields.day_first) for m in messages if (text := _time_in(m))]
+    except ValueError:
+        return messages
+    return messages[::-1] if len(times) == len(messages) and direction(times) < 0 else messages
+
+
+def _start(native: Record, fields: FieldMap, notes: Notes, place: Location) -> Any:
+    """A time under another name is only metadata, so if it cannot be read the record is still good."""
+    given = native.get("started_at")
+    opening = next(iter(as_list(native["messages"])), None)
+    text = as_text(given or _time_in(native) or _time_in(opening))
+    try:
+        return parse_time(text, day_first=fields.day_first).isoformat() if text else None
+    except AmbiguousDate as error:
+        raise refuse(str(error), DATES_FIX) from None
+    except ValueError:
+        if not given:
+            what = "conversations whose time cannot be read, so that the newest facts apply"
+            notes.count(
+                what, "write times as in 2026-03-14T09:30:00-08:00, with an offset for the zone", place
+            )
+        return given
+
+
+def _time_in(record: Any) -> str:
+    if not isinstance(record, dict) or record.keys() <= {"role", "content"}:
+        return ""
+    return as_text(first({plain(key): value for key, value in record.items()}, *_TIMES))
+
+
+def _status(native: Record, fields: FieldMap, notes: Notes, place: Location) -> Record:
+    """A helpdesk's own status is metadata."""
+    own = native.get("status")
+    status = native_status(own, "status" in fields.columns)
+    if not own or plain(own) in (plain(status), "completed"):
+        return {}
+    if status == "complete" and is_open(own):
+        notes.count(OPEN_TICKETS, OPEN_TICKETS_FIX, place)
+    metadata = decoded(native.get("metadata")) or {}
+    if isinstance(metadata, dict) and "status" not in metadata:
+        return {"status": status, "metadata": metadata | {"status": own}}
+    return {"status": status, "original_status": own}
+
+
+def _is_prompt(system: Any) -> bool:
+    """Anthropic and ShareGPT keep the prompt beside the messages. One word is rather the name of a system."""
+    if isinstance(system, str):
+        return len(system.split()) > 1 or not system.isascii()
+    return isinstance(system, list)
+
+
+def instructions(text: Any) -> Record | None:
+    return {"role": "system", "content": text} if text else None
+
+
+def _mapped(message: Any, fields: FieldMap) -> Any:
+    if not isinstance(message, dict):
+        return message
+    for field, key in (("role", "role"), ("text", "content")):
+        path = fields.columns.get(field)
+        if path and path in (found := lifted(message, [path])):
+            message = message | {key: found[path]}
+    role = fields.speakers and fields.speakers.get(plain(speaker(message)))
+    return message | {"role": role} if role else message
+
+
+def _with_bodies_read(messages: list[Any]) -> Iterator[Any]:
+    """Helpdesks keep the text in `body`, and list events such as assignments among the messages."""
+    for message in messages:
+        match message:
+            case {"body": str() | None as body} if not first(message, *TEXT_KEYS[:-1]):
+                text, pictures = read_body(body or "")
+                attachments = as_list(message.get("attachments")) + pictures
+                if text or attachments or message.get("tool_calls") or not is_event(message):
+                    yield message | {"body": text, "attachments": attachments}
+            case _:
+                yield message

@@ -1,0 +1,124 @@
+"""Steps from any number of files, grouped into traces and then into conversations."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from datetime import datetime
+from typing import Any
+
+from graph_engine.conversations.native import located
+from graph_engine.conversations.readers.disk_groups import Piles
+from graph_engine.conversations.readers.mapping import FieldMap, key_like
+from graph_engine.conversations.readers.notes import Notes
+from graph_engine.conversations.readers.traces.history import History, identity
+from graph_engine.conversations.readers.traces.otel import otel_steps
+from graph_engine.conversations.readers.traces.payloads import tools_offered
+from graph_engine.conversations.readers.traces.platforms import langfuse_steps, langsmith_steps
+from graph_engine.conversations.readers.traces.step import SESSION_KEYS, Step, name_in
+from graph_engine.conversations.readers.traces.trace import NEVER, Trace
+from graph_engine.conversations.transcript import Conversation, Role
+from graph_engine.errors import InputError, Location, Problem, refuse
+
+
+def steps_in(record: dict[str, Any]) -> list[Step] | None:
+    """None if the record is no part of a trace."""
+    for read in (langsmith_steps, otel_steps, langfuse_steps):
+        if (steps := read(record)) is not None:
+            return steps
+    return None
+
+
+class Sessions:
+    def __init__(self, fields: FieldMap) -> None:
+        self._fields = fields
+        self._steps: Piles[tuple[Location, Step]] = Piles()
+        self._traces: Piles[tuple[Location, list[Step]]] = Piles()
+        self._notes = Notes()
+
+    def add(self, steps: list[Step], record: dict[str, Any], place: Location) -> None:
+        if not all(step.trace for step in steps):
+            raise refuse("this step names no trace", "export the traces with their ids")
+        mapped = {name: record[name] for name in self._fields.columns.values() if record.get(name)}
+        for step in steps:
+            self._steps.add(step.trace, (place, replace(step, metadata={**step.metadata, **mapped})))
+
+    def conversations(self) -> Iterator[Conversation | Problem]:
+        for trace, (place, _) in self._steps:
+            try:
+                steps = _merged([step for _, step in self._steps.get(trace)])
+                self._traces.add(self._session(steps) or trace, (place, steps))
+            except InputError as error:
+                yield located(error, trace, place).problems[0]
+        for session, (place, _) in self._traces:
+            try:
+                yield from self._conversation(session, place)
+            except InputError as error:
+                yield located(error, session, place).problems[0]
+        yield from self._notes.problems()
+
+    def close(self) -> None:
+        self._steps.close()
+        self._traces.close()
+
+    def _session(self, steps: list[Step]) -> str:
+        if "id" in self._fields.columns:
+            return self._label(steps, "id")
+        named = (step.session for step in steps), (name_in(step.metadata, *SESSION_KEYS) for step in steps)
+        return next((name for names in named for name in names if name), "")
+
+    def _label(self, steps: list[Step], field: str) -> str:
+        name = self._fields.columns.get(field, field)
+        keys = ((step, key_like(step.metadata, name)) for step in steps)
+        return next((name_in(step.metadata, key) for step, key in keys if key), "")
+
+    def _conversation(self, session: str, place: Location) -> Iterator[Conversation]:
+        traces = sorted((Trace(steps) for _, steps in self._traces.get(session)), key=_start)
+        history = self._history(traces, place)
+        if not history.turns:
+            self._notes.count("traces left out, as they hold no messages", "", place, len(traces))
+            return
+        steps = [step for trace in traces for step in trace.steps]
+        if not self._session(steps):
+            fix = "if several make one conversation, name what they share with --map id=KEY"
+            self._notes.count("traces with no session id, each read as one conversation", fix, place)
+        calls = [call for trace in traces for call in trace.calls]
+        tools = {tool["name"]: tool for call in calls for tool in tools_offered(call.step)}
+        yield Conversation(
+            id=session,
+            turns=history.whole(),
+            business=self._label(steps, "business") or None,
+            started_at=steps[0].time,
+            tools=tuple(tools.values()),
+            tools_recorded=any(trace.calls or trace.tools for trace in traces)
+            or any(turn.tool_calls for turn in history.turns),
+            metadata=_metadata(traces[0]),
+            source=place,
+        )
+
+    def _history(self, traces: list[Trace], place: Location) -> History:
+        sent = (turn for trace in traces for call in trace.calls for turn in call.sent)
+        resent = {identity(turn) for turn in sent if turn.role is Role.AGENT}
+        what, fix = (
+            "traces with an input or output in which no turn was found",
+            "record them as `input` and `output`",
+        )
+        self._notes.count(what, fix, place, sum(trace.has_unread for trace in traces))
+        history = History()
+        unseen = sum(trace.add_to(history, resent) for trace in traces)
+        self._notes.count("model calls left out, as side work that the customer never saw", "", place, unseen)
+        return history
+
+
+def _merged(steps: list[Step]) -> list[Step]:
+    by_id: dict[str, Step] = {}
+    for step in steps:
+        by_id[step.id] = by_id[step.id].completed_by(step) if step.id in by_id else step
+    return list(by_id.values())
+
+
+def _start(trace: Trace) -> datetime:
+    return trace.steps[0].time or NEVER
+
+
+def _metadata(trace: Trace) -> dict[str, Any]:
+    outermost = [step for step in trace.steps if not step.parent] or trace.steps[:1]
+    return {key: value for step in outermost for key, value in step.metadata.items() if key != "business"}

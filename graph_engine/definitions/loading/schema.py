@@ -1,0 +1,48 @@
+"""JSON Schemas for editors, generated from the models that the loader uses."""
+
+from typing import Any, Literal
+
+from pydantic import BaseModel
+from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
+
+from graph_engine.definitions.loading.cases import CasesFile
+from graph_engine.definitions.loading.graph_file import GraphFile
+from graph_engine.definitions.loading.judge_file import JudgeFile
+
+FileKind = Literal["graph", "judge", "tests"]
+
+FILE_MODELS: dict[FileKind, type[BaseModel]] = {"graph": GraphFile, "judge": JudgeFile, "tests": CasesFile}
+
+_TRUTHS = ("yes", "no", True, False)
+
+
+def json_schema(kind: FileKind) -> dict[str, Any]:
+    schema = FILE_MODELS[kind].model_json_schema(schema_generator=_ForEditors)
+    return {"$schema": _ForEditors.schema_dialect, **schema}
+
+
+class _ForEditors(GenerateJsonSchema):
+    """The loader sees only text. An editor sees `42` as a number, and `yes` as text or as a boolean."""
+
+    def str_schema(self, schema: Any) -> JsonSchemaValue:
+        return {**super().str_schema(schema), "type": ["string", "number", "boolean"]}
+
+    def bool_schema(self, schema: Any) -> JsonSchemaValue:
+        return {"enum": list(_TRUTHS)}
+
+    def literal_schema(self, schema: Any) -> JsonSchemaValue:
+        return _with_truths(super().literal_schema(schema))
+
+    def enum_schema(self, schema: Any) -> JsonSchemaValue:
+        return _with_truths(super().enum_schema(schema))
+
+    def field_title_should_be_set(self, schema: Any) -> bool:
+        return False
+
+
+def _with_truths(schema: JsonSchemaValue) -> JsonSchemaValue:
+    words = schema.get("enum", [])
+    if "yes" not in words and "true" not in words:
+        return schema
+    others = {key: value for key, value in schema.items() if key != "type"}
+    return {**others, "enum": list(dict.fromkeys([*words, *_TRUTHS]))}

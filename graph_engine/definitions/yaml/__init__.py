@@ -1,0 +1,1 @@
+"""YAML that knows where each value was written."""

@@ -1,0 +1,118 @@
+"""Why one conversation of a run ended where it did."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, dataclass, replace
+from math import log
+from typing import Any
+
+from context_store.evidence import Evidence, Passage
+from graph_engine.conversations.transcript import Conversation, Role
+from graph_engine.definitions.expression import spell
+from graph_engine.definitions.graph import Graph
+from graph_engine.judging.judge_result import Finding
+from graph_engine.logic.decider import Decider
+from graph_engine.logic.decision import Outcome
+from graph_engine.logic.explanation import Explanation, explain
+from graph_engine.results.judged import Judged
+from graph_engine.verdict import Scope
+
+_OUTCOMES = {Outcome.HIT: "yes", Outcome.MISS: "no", Outcome.OUTSIDE: "not_counted"}
+
+
+@dataclass(frozen=True)
+class Account:
+    """A conversation's end state, with all that it rests on."""
+
+    run: str
+    graph: Graph
+    conversation: Conversation
+    findings: Mapping[str, Finding]
+    logic: Explanation
+    evidence: Evidence | None
+    passages: tuple[Passage, ...]
+    """Those of the evidence, the nearest in wording to the conversation and the deciding reasons first."""
+
+    @property
+    def undecided(self) -> bool:
+        return bool(self.logic.decision.possible_states) and self.logic.decision.state is None
+
+    @property
+    def rates(self) -> dict[str, str]:
+        """For each rate: `yes`, `no`, `not_counted` or `unknown`."""
+        counted = self.conversation.scope is Scope.COMPLETE
+        return {
+            name: _OUTCOMES.get(outcome, "unknown") if counted else "not_counted"
+            for name, outcome in self.logic.decision.rates.items()
+        }
+
+    def to_dict(self) -> dict[str, Any]:
+        logic, decision = self.logic, self.logic.decision
+        return {
+            "run": self.run,
+            "id": self.conversation.id,
+            "business": self.conversation.business,
+            "graph": self.graph.label,
+            "fingerprint": self.graph.fingerprint,
+            "scope": self.conversation.scope,
+            "state": decision.state,
+            "rule": None if decision.rule is None else self._rule(decision.rule),
+            "overridden": [self._rule(index) for index in logic.overridden],
+            "forcing": dict(logic.forcing),
+            "possible_states": decision.possible_states,
+            "settling": logic.settling,
+            "causes": decision.causes,
+            "nodes": dict(decision.nodes),
+            "rates": self.rates,
+            "verdicts": {name: self._finding(name) for name in self.graph.judges},
+            "turns": [turn.shown() for turn in self.conversation.turns],
+            "evidence": self._evidence(),
+        }
+
+    def _rule(self, index: int) -> dict[str, Any]:
+        rule = self.graph.rules[index]
+        return {"number": index + 1, "state": rule.state, "when": spell(rule.when)}
+
+    def _finding(self, name: str) -> dict[str, Any]:
+        finding = self.findings[name]
+        answers = [
+            {"model": one.model, "ask": one.ask and asdict(one.ask), **asdict(one.judgment)}
+            for one in finding.answers
+        ]
+        assumed = self.logic.decision.assumed.get(name)
+        return {**asdict(finding.judgment), "assumed": assumed, "answers": answers}
+
+    def _evidence(self) -> dict[str, Any] | None:
+        if self.evidence is None:
+            return None
+        passages = list(map(asdict, self.passages))
+        return {"snapshot": self.evidence.snapshot, "excerpt": self.evidence.excerpt, "passages": passages}
+
+
+def account_of(run: str, decider: Decider, judged: Judged, evidence: Evidence | None) -> Account:
+    conversation, logic = judged.conversation, explain(decider, judged.verdicts)
+    if conversation.scope is Scope.OPENING:
+        # Assumptions could give it a state, but a run gives it none.
+        stateless = replace(logic.decision, state=None, possible_states=(), rule=None, causes=())
+        logic = Explanation(stateless, (), {}, ())
+    said = [turn.text for turn in conversation.turns if turn.role in (Role.CUSTOMER, Role.AGENT)]
+    reasons = [judged.findings[name].judgment.reason for name in logic.forcing]
+    passages = _nearest_first(evidence.passages if evidence else (), _words([*said, *reasons]))
+    return Account(run, decider.graph, conversation, judged.findings, logic, evidence, passages)
+
+
+def _nearest_first(passages: tuple[Passage, ...], said: set[str]) -> tuple[Passage, ...]:
+    """By the words that they share with what was said, the rarer the weightier."""
+    words = {passage: _words([passage.title, passage.text]) for passage in passages}
+    spread = Counter(word for found in words.values() for word in found)
+
+    def nearness(passage: Passage) -> float:
+        shared = sum(log(1 + len(passages) / spread[word]) for word in sorted(words[passage] & said))
+        return shared / log(2 + len(words[passage]))
+
+    return tuple(sorted(passages, key=nearness, reverse=True))
+
+
+def _words(texts: Iterable[str]) -> set[str]:
+    return {word for text in texts for word in re.findall(r"\w{3,}|\d+", text.casefold())}

@@ -1,0 +1,78 @@
+"""The requests behind a verdict, made again from what its run stored."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from pydantic import BaseModel
+
+from graph_engine.errors import did_you_mean, refuse
+from graph_engine.insights.explain import Account
+from graph_engine.judging.endpoint_model import AsksReply, VerdictReply
+from graph_engine.judging.judge_input import Ask, Case, Question
+from graph_engine.judging.judge_result import Finding
+from graph_engine.judging.prompts import Prompts, Templates
+from graph_engine.models.settings import EndpointSettings, Prompt, request_body
+
+Models = Mapping[str, Mapping[str, Any]]
+
+
+@dataclass(frozen=True)
+class Request:
+    model: str
+    purpose: str
+    """`asks`, to find the customer's asks, or `verdict`."""
+    ask: Ask | None
+    trials: int
+    body: Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Sent:
+    judge: str
+    requests: tuple[Request, ...]
+    note: str
+    """Why there is no request, or what else to know of them."""
+
+    def to_dict(self) -> dict[str, Any]:
+        return asdict(self)
+
+
+def requests_behind(account: Account, judge: str, setup: Mapping[str, Any]) -> Sent:
+    """`setup` is the run's, with its models and its templates."""
+    if judge not in account.graph.judges:
+        fix = did_you_mean(judge, account.graph.judges, f"use one of: {', '.join(account.graph.judges)}")
+        raise refuse(f"`{account.graph.label}` has no judge `{judge}`", fix)
+    models = {name: model for name, model in setup["models"].items() if judge in model["judges"]}
+    prompts = Prompts(Templates(setup["templates"]), Case(account.conversation, account.evidence))
+    requests = tuple(_requests(account, judge, models, prompts))
+    return Sent(judge, requests, _note(account.findings[judge], bool(requests)))
+
+
+def _requests(account: Account, judge: str, models: Models, prompts: Prompts) -> Iterator[Request]:
+    finding, endpoints = account.findings[judge], {name for name, model in models.items() if "url" in model}
+    finder = finding.answers[0].model if finding.answers else next(iter(models), "")
+    if finding.asks_key and finder in endpoints:
+        yield Request(finder, "asks", None, 1, _body(models[finder], prompts.for_asks(), AsksReply))
+    for (name, ask), trials in Counter((answer.model, answer.ask) for answer in finding.answers).items():
+        if name in endpoints:
+            prompt = prompts.for_question(Question(account.graph.judges[judge].judge, ask))
+            yield Request(name, "verdict", ask, trials, _body(models[name], prompt, VerdictReply))
+
+
+def _body(model: Mapping[str, Any], prompt: Prompt, schema: type[BaseModel]) -> dict[str, Any]:
+    settings = EndpointSettings(
+        model["model"], model["url"], parameters=model["parameters"], mode=model["mode"]
+    )
+    return request_body(settings, prompt, schema)
+
+
+def _note(finding: Finding, sent: bool) -> str:
+    if sent:
+        causes = {finding.judgment.cause, *(answer.judgment.cause for answer in finding.answers)}
+        return "A prompt was too long, and may have been held back unsent." * ("too_long" in causes)
+    if finding.answers or finding.asks_key:
+        return "No prompt was sent: the embedded model answered, on this machine, and it takes none."
+    judgment = finding.judgment
+    return f"No prompt was sent: the verdict is `{judgment.verdict}` without a model. {judgment.reason}"

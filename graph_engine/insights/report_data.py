@@ -1,0 +1,117 @@
+"""Everything that a report says of one result."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import groupby
+
+from graph_engine.insights import business_report as merchant
+from graph_engine.insights import overview
+from graph_engine.insights.shown_conversations import MOST_CONVERSATIONS, Exhibits, choose, exhibit
+from graph_engine.results.result import Result
+from graph_engine.store.database import Store
+from graph_engine.worklists.defects import Defect, rank_defects
+from graph_engine.worklists.gaps import Gap, count_unjudged, find_gaps, gap_judges
+
+_MOST_BUSINESSES = 25
+_MOST_GAPS = 10
+_MOST_GAPS_OF_ONE = 200
+EXAMPLES = 3
+
+
+@dataclass(frozen=True)
+class Worklist:
+    """One business's gaps, as far as a page has room for them."""
+
+    business: str
+    conversations: int
+    shown: Sequence[Gap]
+    total: int
+
+
+@dataclass(frozen=True)
+class Dossier:
+    result: Result
+    rates: Sequence[str]
+    failing: Sequence[str]
+    trend: overview.Trend | None
+    gaps: Sequence[Gap] | None
+    """None where they cannot be known: no judge of the data, or no stored findings."""
+    unjudged: int
+    """Conversations with a missing verdict that may hide a gap."""
+    worklists: Sequence[Worklist]
+    exhibits: Exhibits
+
+
+@dataclass(frozen=True)
+class RunDossier(Dossier):
+    counts: dict[str, int]
+    tree: Sequence[overview.Branch]
+    slicing: overview.Slicing | None
+    defects: Sequence[Defect]
+
+
+@dataclass(frozen=True)
+class MerchantDossier(Dossier):
+    business: str
+
+
+def run_dossier(store: Store | None, result: Result, first: Sequence[str] = ()) -> RunDossier:
+    """`first` names conversations that a sample should hold before any others."""
+    gaps, counts = _gaps(store, result), overview.graph_counts(result)
+    worklists = _worklists(gaps or (), _MOST_GAPS)
+    examples = _examples([gap for worklist in worklists for gap in worklist.shown], EXAMPLES)
+    return RunDossier(
+        result=result,
+        rates=list(result.graph.rates),
+        failing=overview.failing_states(result),
+        trend=overview.trend(result),
+        gaps=gaps,
+        unjudged=count_unjudged(result),
+        worklists=worklists,
+        exhibits=exhibit(store, result, choose(result, [*first, *examples])),
+        counts=counts,
+        tree=overview.cause_tree(result, counts),
+        slicing=overview.slicing(result),
+        defects=rank_defects(result),
+    )
+
+
+def merchant_dossier(store: Store | None, whole: Result, business: str) -> MerchantDossier:
+    result, judges = merchant.own_result(whole, business), gap_judges(whole.graph)
+    found = _gaps(store, result)
+    hide = merchant.mask_for(store, business, found or ())
+    ids = merchant.safe_ids(found or (), hide)
+    gaps = None if found is None else [merchant.masked_gap(gap, hide, ids) for gap in found]
+    exhibits = exhibit(store, result, _examples(found or (), MOST_CONVERSATIONS)[:MOST_CONVERSATIONS])
+    return MerchantDossier(
+        result=result,
+        rates=merchant.own_rates(result.graph),
+        failing=overview.failing_states(result),
+        trend=overview.trend(result),
+        gaps=gaps,
+        worklists=_worklists(gaps or (), _MOST_GAPS_OF_ONE),
+        exhibits=merchant.masked_exhibits(exhibits, judges, hide, ids),
+        business=business,
+        unjudged=count_unjudged(result),
+    )
+
+
+def _gaps(store: Store | None, result: Result) -> list[Gap] | None:
+    if not (store and result.run and gap_judges(result.graph)):
+        return None
+    return find_gaps(store, result.run.id, result)
+
+
+def _worklists(gaps: Sequence[Gap], most: int) -> list[Worklist]:
+    by_business = groupby(sorted(gaps, key=lambda gap: gap.business), key=lambda gap: gap.business)
+    lists = sorted((list(own) for _, own in by_business), key=lambda own: -sum(gap.weight for gap in own))
+    return [
+        Worklist(own[0].business, len({name for g in own for name in g.conversations}), own[:most], len(own))
+        for own in lists[:_MOST_BUSINESSES]
+    ]
+
+
+def _examples(gaps: Sequence[Gap], each: int) -> list[str]:
+    """Every gap's first conversation, then every gap's second, and so on."""
+    ranked = [(n, name) for gap in gaps for n, name in enumerate(gap.conversations[:each])]
+    return list(dict.fromkeys(name for _, name in sorted(ranked, key=lambda pair: pair[0])))

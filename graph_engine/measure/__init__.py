@@ -1,1 +1,0 @@
-"""Plan, run and aggregate: judge, store, decide, tally."""

@@ -1,0 +1,88 @@
+"""The project file, and the options that a caller lays over it."""
+
+import os
+from collections.abc import Collection, Mapping
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import ValidationError
+from pydantic_core import ErrorDetails
+
+from graph_engine.definitions.yaml.fields import Section
+from graph_engine.definitions.yaml.located import read_yaml
+from graph_engine.errors import InputError, Problem, did_you_mean, refuse
+from graph_engine.options.settings import ModelOptions, Settings
+
+PROJECT_FILES = (Path("graph-engine.yaml"), Path("graph-engine.yml"))
+
+Options = TypeVar("Options", bound=Section)
+
+_SERVER_OPTIONS = ModelOptions.model_fields.keys() - {"model"}
+_RIVALS = {"context": "as_of", "as_of": "context"}
+
+
+def resolve(
+    kind: type[Options], given: Mapping[str, Any], gates: Collection[str] = ("fail_under", "fail_over")
+) -> Options:
+    """What the caller gave, then `GRAPH_ENGINE_STORE`, then the project file, then the defaults.
+
+    `gates` are the limits that the command tries.
+    """
+    given = {name: value for name, value in given.items() if value is not None}
+    chosen = validate(kind, given)
+    defaults = _project_defaults()
+    if store := os.environ.get("GRAPH_ENGINE_STORE"):
+        defaults["store"] = store
+    if "model" in given:
+        defaults = _less_other_models(defaults, given["model"])
+    beaten = {*given, *(_RIVALS.get(name) for name in given)}
+    inherited = {name: defaults[name] for name in defaults.keys() & kind.model_fields.keys() - beaten}
+    for name, qualified in {"gate_slices": gates, "stratify": ["sample"]}.items():
+        if not any(inherited.get(one) or given.get(one) for one in qualified):
+            inherited.pop(name, None)
+    options = chosen.model_copy(update=inherited)
+    return _applied_to_named_model(options, given.keys() & _SERVER_OPTIONS)
+
+
+def validate(kind: type[Options], given: Mapping[str, Any]) -> Options:
+    try:
+        return kind.model_validate(dict(given))
+    except ValidationError as error:
+        raise InputError(*(_problem(fault, kind) for fault in error.errors())) from None
+
+
+def _project_defaults() -> dict[str, Any]:
+    files = [file for file in PROJECT_FILES if file.is_file()]
+    if not files:
+        return {}
+    if files[1:]:
+        raise refuse(f"there are two project files, {files[0]} and {files[1]}", "keep one")
+    project = read_yaml(files[0], Settings).value
+    return {name: getattr(project, name) for name in project.model_fields_set}
+
+
+def _less_other_models(defaults: dict[str, Any], model: str) -> dict[str, Any]:
+    """A model that is asked for by name answers every judge: `--model embedded` sends nothing anywhere."""
+    same = model == defaults.get("model", model) and model != "embedded"
+    dropped = {"judges", *(() if same else _SERVER_OPTIONS - {"encoder", "concurrency"})}
+    return {name: value for name, value in defaults.items() if name not in dropped}
+
+
+def _applied_to_named_model(options: Options, flags: set[str]) -> Options:
+    """Flags such as `--concurrency` hold for the default model also where the project file names it."""
+    name, models = getattr(options, "model", None), getattr(options, "models", {})
+    if name not in models:
+        return options
+    changed = models[name].model_copy(update={flag: getattr(options, flag) for flag in flags})
+    return options.model_copy(update={"models": models | {name: changed}})
+
+
+def _problem(fault: ErrorDetails, kind: type[Section]) -> Problem:
+    name = ".".join(str(step) for step in fault["loc"] if "[" not in str(step))
+    if fault["type"] == "extra_forbidden":
+        return Problem(f"there is no option `{name}` here", did_you_mean(name, kind.model_fields))
+    if fault["type"] == "invalid":
+        return Problem(f"`{name}`: {fault['ctx']['message']}", fault["ctx"]["fix"])
+    return Problem(
+        f"`{name}` cannot be `{fault['input']}`", fault["msg"].replace("Input should", "it should")
+    )

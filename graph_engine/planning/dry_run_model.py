@@ -1,0 +1,102 @@
+"""A model's stand-in, which counts what it is asked and sends nothing."""
+
+from collections.abc import Sequence
+from dataclasses import astuple, dataclass, replace
+from typing import Any
+
+from pydantic import BaseModel
+
+from graph_engine.conversations.transcript import Role
+from graph_engine.definitions.judge import Judge
+from graph_engine.errors import Problem
+from graph_engine.judging.endpoint_model import EndpointModel
+from graph_engine.judging.judge_input import Ask, Case, Question
+from graph_engine.judging.model import Deliver, Model
+from graph_engine.judging.prompts import Prompts
+from graph_engine.models.prices import Meter
+from graph_engine.models.settings import Prompt
+from graph_engine.verdict import Judgment, Verdict
+
+ASKS_GUESSED = 2
+"""For a conversation whose asks are not stored yet; fewer where the customer has fewer turns."""
+REPLY_TOKENS = 80
+
+_GUESS = "(an ask that has not been extracted from the conversation yet)"
+
+
+@dataclass
+class Need:
+    """What a run needs of a model."""
+
+    calls: int = 0
+    guessed_calls: int = 0
+    """The part of `calls` that is for asks not yet extracted."""
+    reused: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cost: float | None = 0.0
+    """Dollars, with no discount for cached input. None where the price is not known."""
+
+    def __add__(self, other: "Need") -> "Need":
+        pairs = zip(astuple(self), astuple(other), strict=True)
+        sums: list[Any] = [None if None in pair else sum(pair) for pair in pairs]
+        return Need(*sums)
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "calls": {"needed": self.calls, "guessed": self.guessed_calls, "reused": self.reused},
+            "tokens": {"input": self.input_tokens, "output": self.output_tokens},
+            "cost": self.cost,
+        }
+
+
+class StandIn:
+    def __init__(self, model: Model) -> None:
+        self.name, self.concurrency = model.name, model.concurrency
+        self.reads_failure_marks = model.reads_failure_marks
+        self.need = Need()
+        self.guessed_relevance = False
+        self._model = model
+
+    def identity(self, judge: Judge | None) -> str:
+        return self._model.identity(judge)
+
+    def check(self, judge: Judge) -> list[Problem]:
+        return self._model.check(judge)
+
+    async def asks(self, case: Case) -> tuple[Ask, ...] | Judgment:
+        self.need.calls += 1
+        if not isinstance(self._model, EndpointModel):
+            return await self._model.asks(case)  # It is free and local, and makes the count exact.
+        self._count_tokens(Prompts(self._model.templates, case).for_asks())
+        turns = [number for number, _ in case.conversation.said_by(Role.CUSTOMER)]
+        return tuple(Ask(_GUESS, number) for number in turns[:ASKS_GUESSED])
+
+    async def answer(self, case: Case, questions: Sequence[Question], deliver: Deliver) -> None:
+        prompts = Prompts(self._model.templates, case) if isinstance(self._model, EndpointModel) else None
+        for question in questions:
+            self.need.calls += 1
+            self.need.guessed_calls += bool(question.ask and question.ask.text == _GUESS)
+            if prompts:
+                self._count_tokens(prompts.for_question(question))
+            deliver(question, Judgment(Verdict.SKIPPED))
+
+    async def complete(self, prompt: Prompt, schema: type[BaseModel]) -> BaseModel:
+        """For grades. It finds every unit relevant, which is the most that they can cost."""
+        self.need.calls += 1
+        self._count_tokens(prompt)
+        self.guessed_relevance |= "relevance" in schema.model_fields
+        return schema.model_construct(reason=_GUESS, turns=[], score=0, relevance=1.0)
+
+    def priced(self) -> Need:
+        need = self.need
+        if not (need.calls and isinstance(self._model, EndpointModel)):
+            return need
+        # The average call is priced, since providers charge more for a single very long prompt.
+        usage = {"prompt_tokens": round(need.input_tokens / need.calls), "completion_tokens": REPLY_TOKENS}
+        each = Meter(self._model.endpoint.settings).read({"usage": usage}).cost
+        return replace(need, cost=None if each is None else each * need.calls)
+
+    def _count_tokens(self, prompt: Prompt) -> None:
+        self.need.input_tokens += prompt.estimated_tokens
+        self.need.output_tokens += REPLY_TOKENS

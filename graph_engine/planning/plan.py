@@ -1,0 +1,222 @@
+"""What a run would ask and cost, found by hearing each conversation with stand-ins for the models."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from itertools import islice
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from context_store import ContextStore, Snapshot
+from graph_engine.conversations.transcript import Conversation
+from graph_engine.definitions.graph import Graph
+from graph_engine.definitions.rubric import Rubric
+from graph_engine.errors import Problem, reported_as_input
+from graph_engine.judging.assignments import Panel
+from graph_engine.judging.calls import Calls
+from graph_engine.judging.conversation_judging import Hearing
+from graph_engine.judging.judge_input import Case
+from graph_engine.logic.decider import Decider
+from graph_engine.options.settings import Settings
+from graph_engine.planning.dry_run_model import Need, StandIn
+from graph_engine.running.facts import Facts, needs_facts
+from graph_engine.running.intake import Intake, Item
+from graph_engine.running.model_pool import Lineup
+from graph_engine.running.pipeline import case_for
+from graph_engine.running.run import Progress, panel_for
+from graph_engine.running.sources import Source
+from graph_engine.scoring.scorer import Scorer, ScoreSettings
+from graph_engine.store.answers import stored_answers
+from graph_engine.store.database import Store
+
+_BATCH = 64
+
+
+@dataclass(frozen=True)
+class Plan:
+    graphs: tuple[Graph | Rubric, ...]
+    conversations: int
+    left_out: Mapping[str, int]
+    models: Mapping[str, Need]
+    lazy: bool
+    warnings: tuple[str, ...]
+    guessed_relevance: bool = False
+    """Whether units were counted as relevant that a model may find not to be."""
+
+    @property
+    def total(self) -> Need:
+        return sum(self.models.values(), Need())
+
+    @property
+    def exact(self) -> bool:
+        """Whether the run will make just this many calls, if none fails. Tokens are always estimated."""
+        return not (self.total.guessed_calls or self.guessed_relevance or (self.lazy and self.total.calls))
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "graphs": [{"graph": graph.label, "fingerprint": graph.fingerprint} for graph in self.graphs],
+            "conversations": self.conversations,
+            "left_out": dict(self.left_out),
+            **self.total.to_dict(),
+            "exact": self.exact,
+            "lazy": self.lazy,
+            "models": {name: need.to_dict() for name, need in self.models.items()},
+            "warnings": list(self.warnings),
+        }
+
+
+async def plan_runs(
+    deciders: Sequence[Decider], source: Source, settings: Settings, progress: Progress | None = None
+) -> Plan:
+    """What `judge_conversations` would do with the same arguments."""
+    graphs = tuple(decider.graph for decider in deciders)
+    async with Lineup(settings) as lineup:
+        panels = [panel_for(graph, lineup, settings) for graph in graphs]
+        rehearsal = Rehearsal(deciders, panels, settings)
+        with planning_stores(settings) as (store, holder), _intake(graphs, store, holder, settings) as intake:
+            await rehearsal.hear(intake.take(source), store, holder, progress)
+        warnings = [
+            *(warning for graph in graphs for warning in graph.warnings),
+            *(warning for panel in panels for warning in lineup.warnings(panel)),
+            *intake.warnings,
+            *over_budget(rehearsal.needs, settings),
+        ]
+    return rehearsal.plan(graphs, intake, warnings)
+
+
+async def plan_scores(
+    rubric: Rubric, source: Source, settings: ScoreSettings, progress: Progress | None = None
+) -> Plan:
+    """What `score_conversations` would do with the same arguments."""
+    async with Lineup(settings) as lineup:
+        scorer = Scorer(rubric, lineup, settings)
+        rehearsal = Rehearsal([None], [scorer.panel], settings)
+        with planning_stores(settings) as (store, holder), scorer.intake(holder) as intake:
+            await rehearsal.hear(intake.take(source), store, holder, progress)
+    warnings = [*scorer.warnings, *intake.warnings, *over_budget(rehearsal.needs, settings)]
+    return rehearsal.plan((rubric,), intake, warnings)
+
+
+@contextmanager
+def planning_stores(settings: Settings) -> Iterator[tuple[Store, Store]]:
+    """The store to read answers from, and the one that holds the facts. Only a scratch one is written."""
+    exists = "://" in settings.store or Path(settings.store).expanduser().exists()
+    with ExitStack() as stack:
+        store = stack.enter_context(Store(settings.store, create=False)) if exists else None
+        if store and not settings.context:
+            yield store, store
+        else:
+            scratch = stack.enter_context(Store(Path(stack.enter_context(TemporaryDirectory()), "store.db")))
+            yield store or scratch, scratch
+
+
+def _intake(graphs: Sequence[Graph], store: Store, holder: Store, settings: Settings) -> Intake:
+    judges = [use.judge for graph in graphs for use in graph.judges.values()]
+    facts = _DatedFacts(holder.context, store.context, settings) if needs_facts(judges) else None
+    return Intake(judges, facts, settings)
+
+
+class _DatedFacts(Facts):
+    """A folder that the real store already holds is as old as it is there, as it would be in the run."""
+
+    def __init__(self, holder: ContextStore, real: ContextStore, settings: Settings) -> None:
+        super().__init__(holder, settings)
+        with reported_as_input():
+            businesses = holder.businesses() if settings.context else ()
+            current = [real.snapshot_at(business, datetime.now(UTC)) for business in businesses]
+        self._current = {snapshot.id: snapshot for snapshot in current if snapshot}
+
+    def snapshot_for(self, conversation: Conversation) -> Snapshot | Problem | None:
+        found = super().snapshot_for(conversation)
+        return self._current.get(found.id, found) if isinstance(found, Snapshot) else found
+
+
+class Rehearsal:
+    def __init__(
+        self, deciders: Sequence[Decider | None], panels: Sequence[Panel], settings: Settings
+    ) -> None:
+        models = (voter.model for panel in panels for seat in panel.values() for voter in seat.voters)
+        self._stand_ins = {model.name: StandIn(model) for model in models}
+        self._hearings = list(zip(deciders, map(self._recast, panels), strict=True))
+        self._settings = settings
+
+    @property
+    def needs(self) -> dict[str, Need]:
+        return {name: self._stand_ins[name].priced() for name in sorted(self._stand_ins)}
+
+    def plan(self, graphs: tuple[Graph | Rubric, ...], intake: Intake, warnings: Sequence[Problem]) -> Plan:
+        guessed = any(model.guessed_relevance for model in self._stand_ins.values())
+        lazy, distinct = self._settings.lazy, tuple(dict.fromkeys(map(str, warnings)))
+        return Plan(graphs, len(intake), dict(intake.left_out), self.needs, lazy, distinct, guessed)
+
+    async def hear(self, intake: Intake, store: Store, holder: Store, progress: Progress | None) -> None:
+        # What a transcript would be paid for is remembered only until its last copy has been heard.
+        copies = Counter(item.conversation.digest for item in intake)
+        planned: dict[str, dict[str, Any]] = {}
+        for done, (item, stored) in enumerate(_with_answers(intake, store)):
+            if progress:
+                progress(done, len(intake))
+            digest, case = item.conversation.digest, case_for(holder, item, self._settings.evidence_budget)
+            for decider, panel in self._hearings:
+                await self._hear_one(case, decider, panel, stored, planned.setdefault(digest, {}))
+            copies[digest] -= 1
+            if not copies[digest]:
+                del planned[digest]
+
+    async def _hear_one(
+        self,
+        case: Case,
+        decider: Decider | None,
+        panel: Panel,
+        stored: dict[str, Any],
+        planned: dict[str, Any],
+    ) -> None:
+        known = stored | planned
+        hearing = Hearing(case, panel, known, planned.__setitem__, Calls())
+        await hearing.hear(hearing.already_answered())
+        # A stand-in's answer says nothing of which judges a lazy run would go on to ask.
+        if (
+            not (decider and self._settings.lazy)
+            or planned
+            or decider.next_judges(hearing.verdicts, dict.fromkeys(panel, 1))
+        ):
+            await hearing.hear(panel)
+        for key, model in dict(_answers_used(hearing, panel)).items():
+            self._stand_ins[model].need.reused += key in known
+
+    def _recast(self, panel: Panel) -> Panel:
+        return {
+            name: replace(
+                seat, voters=tuple(replace(one, model=self._stand_ins[one.model.name]) for one in seat.voters)
+            )
+            for name, seat in panel.items()
+        }
+
+
+def _with_answers(intake: Intake, store: Store) -> Iterator[tuple[Item, dict[str, Any]]]:
+    items = iter(intake)
+    while batch := list(islice(items, _BATCH)):
+        stored = stored_answers(store, [item.conversation.digest for item in batch])
+        yield from ((item, stored[item.conversation.digest]) for item in batch)
+
+
+def _answers_used(hearing: Hearing, panel: Panel) -> Iterator[tuple[str, str]]:
+    """The key of each, with its model's name."""
+    for name, finding in hearing.findings.items():
+        yield from ((answer.key, answer.model) for answer in finding.answers)
+        if finding.asks_key:
+            yield finding.asks_key, panel[name].voters[0].model.name
+
+
+def over_budget(needs: Mapping[str, Need], settings: Settings) -> Iterator[Problem]:
+    paid = sum((need for need in needs.values() if need.input_tokens), Need())
+    limits = {
+        "--max-calls": (paid.calls, settings.max_calls),
+        "--max-tokens": (paid.input_tokens + paid.output_tokens, settings.max_tokens),
+    }
+    for flag, (needed, limit) in limits.items():
+        if limit is not None and needed > limit:
+            yield Problem(f"{flag} is {limit:,}, and about {needed:,} are needed: the run may stop early")

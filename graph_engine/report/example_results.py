@@ -1,0 +1,41 @@
+"""Judges' results on their own examples, in the terminal."""
+
+from collections.abc import Iterator
+
+from rich.console import Group, RenderableType
+
+from graph_engine.report.notes import call_counts
+from graph_engine.report.text import grid, heading, indented, text
+from graph_engine.running.example_results import MARKS, Examination, Tried
+from graph_engine.verdict import Verdict
+
+
+def show_examination(exam: Examination) -> Group:
+    return Group(*_misses(exam), *_totals(exam))
+
+
+def _misses(exam: Examination) -> Iterator[RenderableType]:
+    for name, tried in exam.judges.items():
+        if missed := [one for one in tried if one.mark != "passed"]:
+            yield heading(name)
+            for one in missed:
+                yield indented(_miss(one), "yellow" if one.mark == "not_assessed" else "red")
+                yield indented(f"  {one.judgment.reason}", "dim")
+
+
+def _miss(tried: Tried) -> str:
+    expected = Verdict.of(tried.example.verdict)
+    return f"{tried.example.location}: expected {expected}, got {tried.judgment.verdict}"
+
+
+def _totals(exam: Examination) -> Iterator[RenderableType]:
+    rows = [
+        [name, *(exam.count(mark, name) for mark in MARKS)] for name, tried in exam.judges.items() if tried
+    ]
+    yield heading("Examples")
+    yield grid(rows, ["judge", *(mark.replace("_", " ") for mark in MARKS)], right=[1, 2, 3, 4])
+    if untried := [name for name, tried in exam.judges.items() if not tried]:
+        yield indented(f"With no examples: {', '.join(untried)}.", "yellow")
+    total = sum(map(len, exam.judges.values()))
+    yield text(f"\n{exam.count('passed'):,} of {total:,} examples passed.")
+    yield text(f"Judged by {', '.join(exam.models) or 'no model'}: {call_counts(exam.calls)}.")

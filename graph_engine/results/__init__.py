@@ -1,0 +1,1 @@
+"""From verdicts to end states and rates."""

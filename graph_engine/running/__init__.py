@@ -1,0 +1,1 @@
+"""Reading conversations, judging them and storing the verdicts."""

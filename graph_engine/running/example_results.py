@@ -1,0 +1,131 @@
+"""Trying judges on their own labelled examples."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import asdict, dataclass, replace
+from typing import Any, Literal, get_args
+
+from graph_engine.definitions.judge import Example, Judge
+from graph_engine.errors import Problem
+from graph_engine.judging.assignments import Seat, Voter
+from graph_engine.judging.calls import Calls
+from graph_engine.judging.conversation_judging import Hearing, verdict_key
+from graph_engine.judging.examples import ask_of, case_of
+from graph_engine.judging.judge_input import Ask, Question
+from graph_engine.judging.model import together
+from graph_engine.options.settings import JudgingOptions
+from graph_engine.running.model_pool import Lineup
+from graph_engine.running.run import Progress
+from graph_engine.store import schema
+from graph_engine.store.answers import Recorder, recording
+from graph_engine.store.database import Store
+from graph_engine.verdict import Judgment, Verdict
+
+Mark = Literal["passed", "failed", "not_assessed", "error"]
+MARKS: tuple[Mark, ...] = get_args(Mark)
+
+
+@dataclass(frozen=True)
+class Tried:
+    example: Example
+    judgment: Judgment
+
+    @property
+    def mark(self) -> Mark:
+        verdict = self.judgment.verdict
+        if verdict in (Verdict.YES, Verdict.NO):
+            return "passed" if verdict is Verdict.of(self.example.verdict) else "failed"
+        return "error" if verdict is Verdict.ERROR else "not_assessed"
+
+    def to_dict(self) -> dict[str, Any]:
+        where = self.example.location
+        return {
+            "file": where and where.file,
+            "line": where and where.line,
+            "expected": Verdict.of(self.example.verdict),
+            "result": self.mark,
+            **asdict(self.judgment),
+        }
+
+
+@dataclass(frozen=True)
+class Examination:
+    judges: Mapping[str, list[Tried]]
+    models: tuple[str, ...]
+    calls: Calls
+    warnings: tuple[Problem, ...]
+
+    def count(self, mark: Mark, judge: str | None = None) -> int:
+        names = [judge] if judge else self.judges
+        return sum(tried.mark == mark for name in names for tried in self.judges[name])
+
+    @property
+    def ok(self) -> bool:
+        """A model that assesses no example has passed nothing."""
+        return bool(self.count("passed")) and not (self.count("failed") or self.count("error"))
+
+    def to_dict(self) -> dict[str, Any]:
+        judges = {
+            name: {mark: self.count(mark, name) for mark in MARKS}
+            | {"examples": [one.to_dict() for one in tried]}
+            for name, tried in self.judges.items()
+        }
+        return {"judges": judges, "models": self.models, "calls": asdict(self.calls)}
+
+
+async def examine(
+    store: Store, judges: Mapping[str, Judge], options: JudgingOptions, progress: Progress | None = None
+) -> Examination:
+    calls, total = Calls(), sum(len(judge.examples) for judge in judges.values())
+    tried: dict[str, list[Tried]] = {}
+    async with Lineup(options) as lineup, recording(store) as recorder:
+        panel = lineup.panel(judges)
+        lineup.require_keys()
+        for name, seat in panel.items():
+            if progress:
+                progress(sum(map(len, tried.values())), total)
+            tried[name] = await together(_try(seat, one, recorder, calls) for one in seat.judge.examples)
+        # Here edited examples are not ignored: they are the test.
+        read = {name: replace(seat, judge=_with_examples_read(seat.judge)) for name, seat in panel.items()}
+        return Examination(tried, tuple(lineup.describe(panel)), calls, tuple(lineup.warnings(read)))
+
+
+def _with_examples_read(judge: Judge) -> Judge:
+    return replace(judge, edited=judge.edited - {"examples"})
+
+
+async def _try(seat: Seat, example: Example, recorder: Recorder, calls: Calls) -> Tried:
+    case, seat = case_of(example), _leaving_out(seat, example)
+    digest = case.conversation.digest
+    stored = (await recorder.answers([digest]))[digest]
+    ask = ask_of(example) if seat.judge.per_ask else None
+    panel = {"": replace(seat, asks_identity=None) if ask else seat}
+    hearing = _OnOneAsk(case, panel, stored, _keeper(recorder, digest), calls)
+    hearing.ask = ask
+    await hearing.hear(panel)
+    return Tried(example, hearing.findings[""].judgment)
+
+
+def _leaving_out(seat: Seat, example: Example) -> Seat:
+    """A classifier that was fitted on the example, or on a copy of it, would only repeat its label."""
+    others = tuple(other for other in seat.judge.examples if other.turns != example.turns)
+    judge = replace(seat.judge, examples=others)
+    voters = tuple(replace(voter, identity=voter.model.identity(judge)) for voter in seat.voters)
+    return replace(seat, judge=judge, voters=voters)
+
+
+def _keeper(recorder: Recorder, digest: str) -> Callable[[str, Any], None]:
+    return lambda key, body: recorder.add(schema.answers, {"transcript": digest, "key": key, "body": body})
+
+
+class _OnOneAsk(Hearing):
+    """Where the example names the ask that its label is about, no other is looked for."""
+
+    ask: Ask | None = None
+
+    def _questions(self, seat: Seat) -> Iterator[tuple[str, Voter, Question]]:
+        if self.ask is None:
+            yield from super()._questions(seat)
+            return
+        for voter in seat.voters:
+            question = Question(seat.judge, self.ask, voter.trial)
+            yield verdict_key(voter, self._case, question), voter, question

@@ -1,0 +1,175 @@
+"""The models that the options name, and the judges that each one answers."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import AsyncExitStack
+from typing import Any, Self
+
+from graph_engine.definitions.criterion import Method, Threshold
+from graph_engine.definitions.judge import Judge
+from graph_engine.errors import InputError, Problem, did_you_mean, refuse
+from graph_engine.judging.assignments import Panel, Seat, graded_seat, seat
+from graph_engine.judging.endpoint_model import EndpointModel
+from graph_engine.judging.ignored import ignored_edits
+from graph_engine.judging.model import Model
+from graph_engine.judging.prompts import Templates, own_templates
+from graph_engine.judging.rubrics.grader import Grader, origin_of
+from graph_engine.judging.rules import find_rule
+from graph_engine.models.endpoint import Endpoint
+from graph_engine.models.settings import EndpointSettings, Price
+from graph_engine.models.usage import Budget, Usage
+from graph_engine.options.settings import EMBEDDED, JudgeChoice, JudgingOptions, ModelOptions
+
+
+class Lineup:
+    """Use it in `async with`. Its models share one budget."""
+
+    def __init__(self, options: JudgingOptions, templates: Templates | None = None) -> None:
+        if options.base_url and options.model == EMBEDDED:
+            raise refuse("--base-url is given, but the model is `embedded`", "add --model NAME")
+        self.options = options
+        self.templates = templates or Templates.find()
+        self._budget = Budget(options.max_calls, options.max_tokens)
+        self._models: dict[str, Model] = {}
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        async with AsyncExitStack() as stack:
+            for endpoint in self._endpoints:
+                stack.push_async_exit(endpoint)
+
+    @property
+    def usage(self) -> Usage:
+        return sum((endpoint.usage for endpoint in self._endpoints), Usage())
+
+    def model(self, name: str | None = None) -> Model:
+        """A named model, `embedded`, or the default."""
+        name = name or self.options.model
+        if name not in self._models:
+            self._models[name] = self._open(name, self._options_of(name))
+        return self._models[name]
+
+    def grading_model(self, name: str | None = None, purpose: str = "grading by a rubric") -> EndpointModel:
+        model = None if self._options_of(name or self.options.model).model == EMBEDDED else self.model(name)
+        if not isinstance(model, EndpointModel):
+            fix = "add --model NAME, and --base-url URL for a server other than OpenAI's"
+            raise refuse(f"{purpose} needs an endpoint: the embedded model gives no grades", fix)
+        return model
+
+    def panel(self, judges: Mapping[str, Judge]) -> Panel:
+        """Raises `InputError` for whatever would keep a judge from being answered."""
+        panel = {name: self._seat(name, judge) for name, judge in judges.items()}
+        if problems := [
+            problem for one in panel.values() for problem in _problems(one) if not problem.warning
+        ]:
+            raise InputError(*problems)
+        return panel
+
+    def require_keys(self) -> None:
+        for endpoint in self._endpoints:
+            endpoint.check()
+
+    def warnings(self, panel: Panel) -> Iterator[Problem]:
+        yield from (problem for one in panel.values() for problem in _problems(one))
+        yield from ignored_edits(panel)
+        for name in sorted(self.options.judges.keys() - panel.keys()):
+            if fix := did_you_mean(name, panel.keys() - self.options.judges.keys()):
+                yield Problem(f"a model is chosen for `{name}`, which is not a judge of this graph", fix)
+        for path in own_templates() if self._endpoints else ():
+            yield Problem(f"{path} is used in place of the shipped prompt")
+
+    def describe(self, panel: Panel) -> dict[str, dict[str, Any]]:
+        """Each model in use, with the judges that it answers. It is safe to store."""
+        described: dict[str, dict[str, Any]] = {}
+        for name, one in sorted(panel.items()):
+            for model in dict.fromkeys(voter.model for voter in one.voters):
+                described.setdefault(model.name, _describe(model) | {"judges": []})["judges"].append(name)
+        return described
+
+    @property
+    def _endpoints(self) -> list[Endpoint]:
+        return [model.endpoint for model in self._models.values() if isinstance(model, EndpointModel)]
+
+    def _seat(self, name: str, judge: Judge) -> Seat:
+        if judge.rule or judge.column:
+            return Seat(judge)
+        choice = self.options.judges.get(name, JudgeChoice())
+        if judge.grade:
+            return graded_seat(judge, self._grader(name, judge.grade, choice))
+        models = [self.model(chosen) for chosen in choice.model or [self.options.model]]
+        seated = seat(judge, models, choice.trials or self.options.trials)
+        if len(seated.voters) % 2 == 0:
+            message = f"`{name}` would get {len(seated.voters)} votes, which can tie"
+            raise refuse(message, "use an odd number of trials and of models")
+        return seated
+
+    def _grader(self, name: str, grade: Threshold, choice: JudgeChoice) -> Grader:
+        """It scores as its calibration did, so that it shares the scores of `score`."""
+        if len(choice.model) > 1 or choice.trials:
+            raise refuse(f"`{name}` is a threshold on a grade, and takes no vote", "give it just one model")
+        model = self.grading_model(next(iter(choice.model), None), f"the judge `{name}`")
+        origin = grade.origin
+        method = origin.method if origin else Method()
+        if origin and (changed := origin.differences(origin_of(origin.rubric, model, method))):
+            message = f"the calibration `{grade.calibration}` of `{name}` is stale"
+            fix = "use the model that it was fitted for, or score and calibrate again"
+            raise refuse(f"{message}: the {' and the '.join(changed)} changed", fix)
+        return Grader(grade.criterion, model, method, grade.fit, grade.at_least)
+
+    def _options_of(self, name: str) -> ModelOptions:
+        if name in self.options.models:
+            return self.options.models[name]
+        if name == self.options.model:
+            return self.options
+        if name == EMBEDDED:
+            return ModelOptions(encoder=self.options.encoder)
+        fix = did_you_mean(name, [*self.options.models, EMBEDDED], "add it under `models`")
+        raise refuse(f"no model is named `{name}`", fix)
+
+    def _open(self, name: str, options: ModelOptions) -> Model:
+        if options.model != EMBEDDED:
+            return EndpointModel(name, Endpoint(_endpoint_settings(options), self._budget), self.templates)
+        from graph_engine.judging.embedded.model import Embedded
+        from graph_engine.judging.embedded_model import EmbeddedModel
+        from graph_engine.models.encoder import Encoder
+
+        return EmbeddedModel(name, Embedded(Encoder(options.encoder)))
+
+
+def _endpoint_settings(options: ModelOptions) -> EndpointSettings:
+    return EndpointSettings(
+        model=options.model,
+        base_url=options.base_url,
+        api_key_env=options.api_key_env,
+        parameters=options.parameters,
+        mode=options.mode,
+        concurrency=options.concurrency,
+        timeout=options.timeout,
+        requests_per_minute=options.rpm,
+        tokens_per_minute=options.tpm,
+        context_window=options.context_window,
+        price=Price(**options.price.model_dump()) if options.price else None,
+    )
+
+
+def weak_calibration(criterion: str) -> Problem:
+    message = f"when it was calibrated, the judge did not beat a constant on `{criterion}`"
+    return Problem(
+        message, "do not rely on that grade: sharpen its anchors, or change the model", warning=True
+    )
+
+
+def _problems(one: Seat) -> list[Problem]:
+    if (grade := one.judge.grade) and not grade.fit.beats_constant:
+        return [weak_calibration(grade.criterion.name)]
+    if one.judge.rule:
+        find_rule(one.judge)
+    models = dict.fromkeys(voter.model for voter in one.voters)
+    return [problem for model in models for problem in model.check(one.judge)]
+
+
+def _describe(model: Model) -> dict[str, Any]:
+    if isinstance(model, EndpointModel):
+        return model.endpoint.settings.describe()
+    return {"model": EMBEDDED, "identity": model.identity(None)}

@@ -1,0 +1,138 @@
+"""Judging a stream of conversations, a bounded number at a time."""
+
+import asyncio
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from itertools import islice
+from typing import Any
+
+from graph_engine.judging.assignments import Panel
+from graph_engine.judging.calls import Calls
+from graph_engine.judging.conversation_judging import Hearing
+from graph_engine.judging.judge_input import Case
+from graph_engine.judging.judge_result import Finding
+from graph_engine.logic.decider import Decider
+from graph_engine.results.judged import judged_row, transcript_row
+from graph_engine.running.facts import evidence_for
+from graph_engine.running.intake import Item
+from graph_engine.running.lazy import hear_lazily
+from graph_engine.store import schema
+from graph_engine.store.answers import Recorder, recording
+from graph_engine.store.database import Store
+from graph_engine.verdict import Verdict
+
+_BATCH = 64
+
+
+@dataclass
+class Work:
+    """What judging has done so far."""
+
+    conversations: int = 0
+    calls: Calls = field(default_factory=Calls)
+    failures: Counter[str] = field(default_factory=Counter)
+    disagreement: Counter[str] = field(default_factory=Counter)
+
+    def count(self, findings: dict[str, Finding]) -> None:
+        self.conversations += 1
+        self.disagreement.update(name for name, finding in findings.items() if finding.disputed)
+        failed = {
+            key: judgment.cause or "error"
+            for name, finding in findings.items()
+            for key, judgment in [(answer.key, answer.judgment) for answer in finding.answers]
+            or [(finding.asks_key or name, finding.judgment)]
+            if judgment.verdict is Verdict.ERROR
+        }
+        self.failures.update(failed.values())
+
+
+@dataclass
+class _Transcript:
+    """Shared by conversations with the same transcript. They take turns, so the later ones pay nothing."""
+
+    answers: dict[str, Any] = field(default_factory=dict)
+    turn: asyncio.Lock = field(default_factory=asyncio.Lock)
+    users: int = 0
+
+
+@dataclass
+class Pipeline:
+    store: Store
+    run: str
+    panel: Panel
+    evidence_budget: int
+    lazy: Decider | None = None
+    """With a decider, only the judges that can still change its decision are asked."""
+    on_progress: Callable[[Work], None] = lambda work: None
+    work: Work = field(default_factory=Work)
+    _open: dict[str, _Transcript] = field(default_factory=dict)
+
+    async def judge(self, items: Iterable[Item]) -> None:
+        """After a failure nothing new starts, but the calls in flight finish and are stored."""
+        models = {voter.model for seat in self.panel.values() for voter in seat.voters}
+        window = sum(model.concurrency for model in models) + 1
+        active: set[asyncio.Task[None]] = set()
+        async with recording(self.store, self.run) as recorder:
+            try:
+                source = iter(items)
+                while batch := await self._next_batch(source, recorder):
+                    for item, case in batch:
+                        await _drain(active, window - 1, recorder)
+                        active.add(asyncio.create_task(self._judge_one(item, case, recorder)))
+                await _drain(active, 0, recorder)
+            except asyncio.CancelledError:
+                for task in active:
+                    task.cancel()
+                raise
+            finally:
+                await asyncio.gather(*active, return_exceptions=True)
+
+    async def _next_batch(self, items: Iterator[Item], recorder: Recorder) -> list[tuple[Item, Case]]:
+        batch = await asyncio.to_thread(self._prepare, items)
+        digests = [item.conversation.digest for item, _ in batch]
+        # Held before the store is read, so that each earlier answer is either here or already written.
+        for digest in digests:
+            self._open.setdefault(digest, _Transcript()).users += 1
+        for digest, answers in (await recorder.answers(digests)).items():
+            self._open[digest].answers.update(answers)
+        return batch
+
+    def _prepare(self, items: Iterator[Item]) -> list[tuple[Item, Case]]:
+        return [(item, case_for(self.store, item, self.evidence_budget)) for item in islice(items, _BATCH)]
+
+    async def _judge_one(self, item: Item, case: Case, recorder: Recorder) -> None:
+        digest = item.conversation.digest
+        transcript, filed = self._open[digest], transcript_row(self.run, item.conversation)
+
+        def keep(key: str, body: Any) -> None:
+            transcript.answers[key] = body
+            recorder.add(schema.answers, {"transcript": digest, "key": key, "body": body}, of=filed)
+
+        recorder.file(filed)
+        async with transcript.turn:
+            hearing = Hearing(case, self.panel, transcript.answers, keep, self.work.calls)
+            await (hear_lazily(hearing, self.panel, self.lazy) if self.lazy else hearing.hear(self.panel))
+        recorder.add(schema.judged, judged_row(self.run, item, case.evidence, hearing.findings), of=filed)
+        transcript.users -= 1
+        if not transcript.users:
+            del self._open[digest]
+        self.work.count(hearing.findings)
+        self.on_progress(self.work)
+
+
+def case_for(store: Store, item: Item, budget: int) -> Case:
+    evidence = (
+        evidence_for(store.context, item.conversation, item.snapshot, budget) if item.snapshot else None
+    )
+    return Case(item.conversation, evidence)
+
+
+async def _drain(active: set[asyncio.Task[None]], most: int, recorder: Recorder) -> None:
+    """Wait until at most this many are active, and raise the first failure."""
+    while len(active) > most:
+        done, _ = await asyncio.wait(active, return_when=asyncio.FIRST_COMPLETED)
+        for task in done:
+            active.remove(task)
+            task.result()
+    recorder.require_health()

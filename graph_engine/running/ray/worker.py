@@ -1,0 +1,165 @@
+"""One worker of a Ray cluster: the pipeline of a local run, fed a chunk at a time."""
+
+import asyncio
+import pickle
+import sys
+import sysconfig
+from collections.abc import Mapping
+from contextlib import AsyncExitStack, ExitStack
+from dataclasses import dataclass
+from importlib.metadata import version
+
+from ray import cloudpickle
+
+from graph_engine.definitions.graph import Graph
+from graph_engine.errors import GraphEngineError, RunStopped, refuse, reported_as_input
+from graph_engine.judging.assignments import Panel
+from graph_engine.judging.endpoint_model import EndpointModel
+from graph_engine.judging.prompts import Templates
+from graph_engine.judging.rules import Rule, register_rule, registered_rules
+from graph_engine.logic.decider import Decider
+from graph_engine.models.usage import Usage
+from graph_engine.options.settings import Settings
+from graph_engine.running.intake import Item
+from graph_engine.running.model_pool import Lineup
+from graph_engine.running.pipeline import Pipeline, Work
+from graph_engine.store.database import Store
+from graph_engine.store.runs import find_run
+
+_SAME_SETUP = "give every machine the same release of agent-graph-engine, and the same variables"
+
+
+@dataclass(frozen=True)
+class Job:
+    """What a worker must know of a run. It holds no key: each machine reads its own variables."""
+
+    run: str
+    graph: Graph
+    templates: Templates
+    rules: Mapping[str, bytes]
+    identities: object
+
+
+@dataclass(frozen=True)
+class Report:
+    usage: Usage
+    """All that this worker has spent."""
+    work: Mapping[int, Work]
+    """By the number of the chunk."""
+    error: GraphEngineError | None = None
+
+
+def job_for(run: str, graph: Graph, panel: Panel, templates: Templates) -> Job:
+    used = {seat.judge.rule for seat in panel.values()}
+    rules = {name: _packed(name, rule) for name, rule in registered_rules().items() if name in used}
+    return Job(run, graph, templates, rules, _identities(panel))
+
+
+def endpoint_models(panel: Panel) -> set[EndpointModel]:
+    models = {voter.model for seat in panel.values() for voter in seat.voters}
+    return {model for model in models if isinstance(model, EndpointModel)}
+
+
+class Worker:
+    """Ray keeps a constructor's arguments and logs what is raised: so it has none, and returns errors."""
+
+    def __init__(self) -> None:
+        self._stack = AsyncExitStack()
+        self._lineup: Lineup | None = None
+        self._run: str | None = None
+        self._panel: Panel = {}
+        self._chunks: dict[int, tuple[Pipeline, asyncio.Task[None]]] = {}
+        self._stopping = False
+
+    async def judge(self, settings: Settings, job: Job, number: int, items: list[Item]) -> Report:
+        """By the time it returns, all that was answered is in the store."""
+        work = Work()
+        try:
+            with reported_as_input():
+                self._require_going()
+                self._prepare(settings, job)
+                await self._judge(number, items, work, settings.evidence_budget)
+        except GraphEngineError as error:
+            return Report(self._usage, {number: work}, error)
+        return Report(self._usage, {number: work})
+
+    async def report(self) -> Report:
+        return Report(self._usage, {number: pipeline.work for number, (pipeline, _) in self._chunks.items()})
+
+    async def stop(self, *, at_once: bool) -> None:
+        """Send no more requests. Those in flight finish, unless `at_once`."""
+        self._stopping = True
+        for model in endpoint_models(self._panel):
+            model.endpoint.budget.max_calls = 0
+        tasks = [task for _, task in self._chunks.values()]
+        for task in tasks if at_once else ():
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
+        await self._stack.aclose()
+
+    @property
+    def _usage(self) -> Usage:
+        return self._lineup.usage if self._lineup else Usage()
+
+    def _prepare(self, settings: Settings, job: Job) -> None:
+        if self._run == job.run:
+            return
+        if not self._lineup:
+            self._store = self._stack.enter_context(Store(settings.store, create=False))
+            self._lineup = Lineup(settings, job.templates)
+            self._stack.push_async_exit(self._lineup)
+        find_run(self._store, job.run, finished=False)  # The same URL can mean another database here.
+        for name, packed in job.rules.items():
+            register_rule(name, _unpacked(name, packed))
+        self._panel = self._lineup.panel({name: use.judge for name, use in job.graph.judges.items()})
+        if _identities(self._panel) != job.identities:
+            raise refuse("its release or its models differ from those of the command", _SAME_SETUP)
+        self._lineup.require_keys()
+        self._lazy = Decider(job.graph) if settings.lazy else None
+        self._run = job.run
+
+    async def _judge(self, number: int, items: list[Item], work: Work, evidence_budget: int) -> None:
+        assert self._run
+        pipeline = Pipeline(self._store, self._run, self._panel, evidence_budget, self._lazy, work=work)
+        pipeline.on_progress = lambda _: self._require_going()
+        task = asyncio.create_task(pipeline.judge(items))
+        self._chunks[number] = pipeline, task
+        try:
+            await task
+        except asyncio.CancelledError:
+            raise RunStopped("interrupted") from None
+        finally:
+            del self._chunks[number]
+
+    def _require_going(self) -> None:
+        if self._stopping:
+            raise RunStopped("stopped with the other workers")
+
+
+def _identities(panel: Panel) -> object:
+    voters = {name: [voter.identity for voter in seat.voters] for name, seat in panel.items()}
+    return version("agent-graph-engine"), voters
+
+
+def _packed(name: str, rule: Rule) -> bytes:
+    """A rule from the user's own module travels as code, since the other machines lack that module."""
+    module = sys.modules.get(getattr(rule, "__module__", ""))
+    installed = tuple(sysconfig.get_path(kind) for kind in ("stdlib", "purelib", "platlib"))
+    with ExitStack() as stack:
+        if module and not (getattr(module, "__file__", None) or "").startswith(installed):
+            cloudpickle.register_pickle_by_value(module)  # type: ignore[no-untyped-call]
+            stack.callback(cloudpickle.unregister_pickle_by_value, module)
+        try:
+            return bytes(cloudpickle.dumps(rule))  # type: ignore[no-untyped-call]
+        except Exception as error:  # Pickling runs the user's code, which can raise anything.
+            fix = "open files, locks and connections inside the rule, not around it"
+            raise refuse(f"the rule `{name}` cannot be sent to Ray's workers: {error}", fix) from error
+
+
+def _unpacked(name: str, packed: bytes) -> Rule:
+    try:
+        rule: Rule = pickle.loads(packed)
+    except Exception as error:  # Importing another package can raise anything.
+        fix = "install what it imports on every machine"
+        raise refuse(f"the rule `{name}` cannot be loaded: {error!r}", fix) from error
+    return rule

@@ -1,0 +1,128 @@
+"""A run: read, check, judge, store, decide, tally."""
+
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import asdict
+from typing import Any
+
+from graph_engine.definitions.graph import Graph
+from graph_engine.definitions.judge import Judge
+from graph_engine.definitions.stored import dump_graph
+from graph_engine.errors import Problem, RunStopped
+from graph_engine.judging.assignments import Panel
+from graph_engine.logic.decider import Decider
+from graph_engine.options.settings import Settings
+from graph_engine.results.gates import require_gates
+from graph_engine.running.executor import Done, Executor, open_executor, require_executor
+from graph_engine.running.facts import Facts, needs_facts
+from graph_engine.running.intake import Intake
+from graph_engine.running.model_pool import Lineup
+from graph_engine.running.sources import Source
+from graph_engine.store.database import Store
+from graph_engine.store.runs import Subject, finish_run, start_run
+
+Progress = Callable[[int, int], None]
+"""Told how many conversations are judged, and of how many."""
+
+RESUME = "what was judged is stored: give the same command again to go on"
+
+_RECORDED = {"since", "until", "sample", "seed", "stratify", "as_of", "evidence_budget", "trials", "lazy"}
+
+
+async def judge_conversations(
+    store: Store,
+    deciders: Sequence[Decider],
+    source: Source,
+    settings: Settings,
+    progress: Progress | None = None,
+) -> list[str]:
+    """Make a run of each graph on the same conversations and snapshots. Returns the runs' ids.
+
+    Every graph, model and record is checked before the first call.
+    """
+    require_executor(store, settings)
+    async with Lineup(settings) as lineup:
+        panels = [(decider, panel_for(decider.graph, lineup, settings)) for decider in deciders]
+        lineup.require_keys()
+        judges = [use.judge for decider in deciders for use in decider.graph.judges.values()]
+        with open_intake(store, judges, settings) as intake:
+            intake.take(source)
+            return await record_runs(store, panels, lineup, intake, settings, progress)
+
+
+def panel_for(graph: Graph, lineup: Lineup, settings: Settings) -> Panel:
+    require_gates(graph, settings)
+    return lineup.panel({name: use.judge for name, use in graph.judges.items()})
+
+
+def open_intake(store: Store, judges: Collection[Judge], settings: Settings) -> Intake:
+    return Intake(judges, Facts(store.context, settings) if needs_facts(judges) else None, settings)
+
+
+async def record_runs(
+    store: Store,
+    panels: Sequence[tuple[Decider, Panel]],
+    lineup: Lineup,
+    intake: Intake,
+    settings: Settings,
+    progress: Progress | None,
+) -> list[str]:
+    """Judge conversations that are already checked, as one stored run for each graph. Returns their ids."""
+    require_executor(store, settings)
+    store.require_room_for(item.conversation.id for item in intake)
+    runs = []
+    async with open_executor(store, lineup, [panel for _, panel in panels], settings) as executor:
+        for decider, panel in panels:
+            run = start_run(store, _subject(decider.graph), _setup(panel, lineup, settings))
+            done = await _judge(executor, run, decider, panel, intake, progress)
+            warnings = [*decider.graph.warnings, *lineup.warnings(panel), *intake.warnings, *done.warnings]
+            finish_run(store, run, outcome_of(done, intake, warnings))
+            runs.append(run)
+    return runs
+
+
+async def _judge(
+    executor: Executor, run: str, decider: Decider, panel: Panel, intake: Intake, progress: Progress | None
+) -> Done:
+    judged = 0
+
+    def note(conversations: int) -> None:
+        nonlocal judged
+        judged = conversations
+        if progress:
+            progress(judged, len(intake))
+
+    note(0)
+    try:
+        return await executor.judge(run, decider, panel, intake, note)
+    except RunStopped as stop:
+        raise stopped(stop, judged, len(intake)) from None
+
+
+def stopped(reason: RunStopped, judged: int, total: int) -> RunStopped:
+    return RunStopped(f"{reason}\nstopped after {judged:,} of {total:,} conversations; {RESUME}")
+
+
+def outcome_of(done: Done, intake: Intake, warnings: Sequence[Problem]) -> dict[str, Any]:
+    work = done.work
+    return {
+        "calls": asdict(work.calls),
+        "usage": asdict(done.usage),
+        "left_out": dict(sorted(intake.left_out.items())),
+        "disagreement": dict(sorted(work.disagreement.items())),
+        "failures": dict(sorted(work.failures.items())),
+        "warnings": [str(warning) for warning in warnings],
+    }
+
+
+def _subject(graph: Graph) -> Subject:
+    return Subject("graph", graph.label, graph.fingerprint, dump_graph(graph))
+
+
+def _setup(panel: Panel, lineup: Lineup, settings: Settings) -> dict[str, Any]:
+    """How the run was made. No key, and no URL that could hold one."""
+    return {
+        "models": lineup.describe(panel),
+        "templates": lineup.templates.sources,
+        "design": settings.model_dump(include={"weight", "cluster"}),
+        "options": settings.model_dump(mode="json", include=_RECORDED),
+    }

@@ -1,0 +1,96 @@
+"""Many conversations at once, each kept as it ends so that a killed simulation can go on."""
+
+import asyncio
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
+
+from graph_engine.errors import RunStopped, refuse
+from graph_engine.fingerprint import fingerprint
+from graph_engine.judging.model import together
+from graph_engine.models.endpoint import Endpoint
+from graph_engine.running.run import Progress
+from graph_engine.simulate.agents import Agent
+from graph_engine.simulate.dialogue import Dialogue, converse
+from graph_engine.simulate.model_user import ModelUser
+from graph_engine.simulate.scenarios import Scenario
+from graph_engine.simulate.users import User
+from graph_engine.store import schema
+from graph_engine.store.answers import Recorder, recording
+from graph_engine.store.database import Store
+
+_DIALOGUE = "dialogue"
+
+
+@dataclass(frozen=True)
+class Play:
+    scenario: Scenario
+    repeat: int
+
+    @property
+    def id(self) -> str:
+        """The first repeat pairs with the original conversation."""
+        return self.scenario.id if self.repeat == 1 else f"{self.scenario.id}~{self.repeat}"
+
+
+def plays_of(scenarios: Sequence[Scenario], repeats: int) -> list[Play]:
+    plays = [Play(scenario, repeat) for scenario in scenarios for repeat in range(1, repeats + 1)]
+    ids = {scenario.id for scenario in scenarios}
+    for play in plays:
+        if play.repeat > 1 and play.id in ids:
+            raise refuse(f"`{play.id}` is a scenario, and also a repeat of another", "give it another id")
+    return plays
+
+
+@dataclass
+class Stage:
+    store: Store
+    run: str
+    attempt: str
+    """The run that this one resumes, or its own id. The agent's replies are reused within it alone."""
+    user: User | Endpoint
+    agent: Agent
+    dialogues: dict[str, Dialogue] = field(default_factory=dict)
+    resumed: int = 0
+    _stopped: bool = False
+
+    async def perform(self, plays: Sequence[Play], concurrency: int, progress: Progress) -> None:
+        """After a stop nothing new starts, but the conversations under way may finish and are kept."""
+        waiting = iter(plays)
+        progress(0, len(plays))
+
+        async def work(recorder: Recorder) -> None:
+            for play in self._until_stopped(waiting):
+                try:
+                    self.dialogues[play.id] = await self._play(play, recorder)
+                except (RunStopped, asyncio.CancelledError):
+                    self._stopped = True
+                    raise
+                progress(len(self.dialogues), len(plays))
+
+        async with recording(self.store, self.run) as recorder:
+            await together(work(recorder) for _ in range(concurrency))
+
+    def _until_stopped(self, waiting: Iterator[Play]) -> Iterator[Play]:
+        while not self._stopped and (play := next(waiting, None)):
+            yield play
+
+    async def _play(self, play: Play, recorder: Recorder) -> Dialogue:
+        kept, moves = fingerprint("dialogue", [self.attempt, play.id]), fingerprint("moves", play.id)
+        stored = await recorder.answers([kept, moves])
+        if _DIALOGUE in stored[kept]:
+            self.resumed += 1
+            return Dialogue.restore(stored[kept][_DIALOGUE])
+        user = self.user
+        if isinstance(user, Endpoint):
+            user = ModelUser(user, play.repeat, stored[moves], partial(self._keep, recorder, play, moves))
+        dialogue = await converse(play.id, play.scenario, user, self.agent)
+        if not dialogue.interrupted:
+            self._keep(recorder, play, kept, _DIALOGUE, dialogue.dump())
+        return dialogue
+
+    def _keep(self, recorder: Recorder, play: Play, shelf: str, key: str, body: Any) -> None:
+        # Filed as a transcript of the conversation, which is how `forget` and `runs delete` find it.
+        filed = {"id": play.id, "transcript": shelf, "first_run": self.run, "body": {}}
+        recorder.add(schema.answers, {"transcript": shelf, "key": key, "body": body}, of=filed)

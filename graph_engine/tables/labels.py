@@ -1,0 +1,130 @@
+"""A user's table of labels: what people, or a better model, say of some conversations."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import polars as pl
+
+from graph_engine.definitions.graph import Graph
+from graph_engine.errors import did_you_mean
+from graph_engine.results.slices import slice_values
+from graph_engine.tables.columns import SAMPLE_CLUSTER, SAMPLE_WEIGHT
+from graph_engine.tables.files import TableFile, read_table
+from graph_engine.tables.verdict_table import read_ids, read_verdict_words, read_words, require_columns
+from graph_engine.tables.weights import WEIGHT_RANGE, as_weights
+from graph_engine.verdict import Verdict
+
+LabelSource = str | Path | pl.DataFrame
+
+STATE = "state"
+RATER = "rater"
+
+_FROM_A_RUN = "the labels look like a table that --out wrote: each verdict left in it counts as a label"
+_NO_LABEL = [Verdict.ERROR.value, Verdict.SKIPPED.value, Verdict.NOT_ASSESSED.value]
+
+
+@dataclass(frozen=True)
+class Labels:
+    rows: pl.DataFrame
+    """`id`, `sample.weight` and a text column for each of `names`: a row for each conversation and rater."""
+    names: tuple[str, ...]
+    """What has labels. `state` holds the names of end states; the others hold verdicts. Null is no label."""
+    weighted: bool = False
+    warnings: Sequence[str] = ()
+    clusters: Mapping[str, str] = field(default_factory=dict)
+    """The `sample.cluster` of each conversation that has one."""
+
+    @property
+    def several_raters(self) -> bool:
+        return bool(self.rows["id"].is_duplicated().any())
+
+    def settled(self) -> pl.DataFrame:
+        """A row for each conversation, in order of id, with its raters' commonest label. A tie is null."""
+        if not self.several_raters:
+            return self.rows.sort("id")
+        modes = [pl.col(name).drop_nulls().mode() for name in self.names]
+        commonest = [pl.when(mode.len() == 1).then(mode.first()) for mode in modes]
+        return self.rows.group_by("id").agg(pl.col(SAMPLE_WEIGHT).first(), *commonest).sort("id")
+
+    def tied(self) -> list[str]:
+        """The conversations on which raters split evenly about something."""
+        if not self.several_raters:
+            return []
+        ties = self.rows.group_by("id").agg(pl.col(name).drop_nulls().mode().len() > 1 for name in self.names)
+        return sorted(ties.filter(pl.any_horizontal(self.names))["id"])
+
+    def by_conversation(self, name: str) -> list[list[str]]:
+        """Each conversation's labels of one name, from all its raters."""
+        return self.rows.group_by("id").agg(pl.col(name).drop_nulls()).sort("id")[name].to_list()
+
+
+def read_labels(source: LabelSource, graph: Graph, *, excerpt: bool = False) -> Labels:
+    """`id`; a column for any judge, node or end state, or `state`; optionally `rater` and `sample.weight`.
+
+    Where the graph is an `excerpt` of the one that was labelled, a column named like its judges is no slip.
+    """
+    known = [*graph.judges, *graph.nodes, *graph.states, *([STATE] if graph.states else [])]
+    file = read_table(source, ["id", *known])
+    id_column = require_columns(file, ["id"], "a label table needs")["id"]
+    rater = None if RATER in known else file.column(RATER)
+    weight, cluster = file.column(SAMPLE_WEIGHT), file.column(SAMPLE_CLUSTER)
+    found = {name: column for name in known if (column := file.column(name))}
+    ids = read_ids(file, id_column, unique=rater is None)
+    if rater:
+        _require_one_row_a_rater(file, ids, rater)
+    columns = [_labels(file, column, name, graph) for name, column in found.items()]
+    columns = [column for column in columns if column.is_not_null().any()]
+    used = {id_column, rater, weight, cluster, *found.values()}
+    spare = [name for name in file.frame.columns if name not in used]
+    if not columns:
+        fix = f"fill in a column for any of: {', '.join(known[:40])}"
+        raise file.refuse(f"this table has no labels for {graph.label}", "".join(_hints(spare, known)) or fix)
+    rows = pl.DataFrame([ids, _weights(file, weight, ids), *columns])
+    warnings = _hints(spare, [] if excerpt else known)
+    warnings += [_FROM_A_RUN] * ({STATE, "scope"} <= set(file.frame.columns))
+    names = tuple(column.name for column in columns)
+    return Labels(rows, names, bool(weight), warnings, _clusters(file, cluster, ids) if cluster else {})
+
+
+def _labels(file: TableFile, column: str, name: str, graph: Graph) -> pl.Series:
+    if name == STATE:
+        states = {said.lower(): state for state in graph.states for said in (state, state.replace("_", " "))}
+        return read_words(file, column, states, pl.Enum(graph.states), "an end state").cast(str).alias(name)
+    words = read_verdict_words(file, column).cast(pl.String)
+    return words.replace(_NO_LABEL, [None] * len(_NO_LABEL)).alias(name)
+
+
+def _require_one_row_a_rater(file: TableFile, ids: pl.Series, column: str) -> None:
+    raters = file.frame[column].cast(pl.String).str.strip_chars().str.to_lowercase().alias(RATER)
+    again = ~pl.DataFrame([ids, raters]).to_struct().is_first_distinct()
+    if again.any():
+        row = again.arg_true()[0]
+        message = f"the rater `{file.frame[column][row] or ''}` labels `{ids[row]}` twice"
+        raise file.refuse(message, "keep one row for each conversation and rater", row)
+
+
+def _weights(file: TableFile, column: str | None, ids: pl.Series) -> pl.Series:
+    if column is None:
+        return pl.repeat(1.0, len(ids), dtype=pl.Float64, eager=True).alias(SAMPLE_WEIGHT)
+    weights = as_weights(file.frame[column])
+    if (bad := weights.fill_null(0) == 0).any():
+        fix = f"write 1 over its chance of being labelled, with a decimal point ({WEIGHT_RANGE})"
+        raise file.refuse(f"this row has no usable `{SAMPLE_WEIGHT}`", fix, bad.arg_true()[0])
+    weight = pl.col(SAMPLE_WEIGHT)
+    table = pl.DataFrame([ids, weights.alias(SAMPLE_WEIGHT)])
+    if (differs := table.select(weight != weight.first().over("id")).to_series()).any():
+        row = differs.arg_true()[0]
+        raise file.refuse(f"`{ids[row]}` has two weights", "give all its rows the same one", row)
+    return table[SAMPLE_WEIGHT]
+
+
+def _clusters(file: TableFile, column: str, ids: pl.Series) -> dict[str, str]:
+    return dict(pl.DataFrame([ids, slice_values(file.frame, column).cast(pl.String)]).drop_nulls().rows())
+
+
+def _hints(spare: Sequence[str], known: Sequence[str]) -> list[str]:
+    """Other columns are the user's notes, but one that is nearly a name is likelier a slip."""
+    names = [*known, SAMPLE_WEIGHT, SAMPLE_CLUSTER]
+    close = {column: did_you_mean(column.lower(), names, likeness=0.7) for column in spare}
+    return [f"the labels' column `{column}` is not used: {hint}" for column, hint in close.items() if hint]

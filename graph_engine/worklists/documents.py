@@ -1,0 +1,92 @@
+"""Where in a business's documents a gap is to be mended, and whether it has been."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+
+from context_store import Passage
+from graph_engine.worklists.similarity import figures, topic
+
+NEW_FAQ = "faq/faq.md"
+ON_TOPIC = 0.6
+"""The share of a question's words that a passage must have to be about it."""
+
+
+class Shelf:
+    """A snapshot's passages, by their words and figures."""
+
+    def __init__(self, passages: Sequence[Passage]) -> None:
+        self.passages = passages
+        self.faq = min((passage.path for passage in passages if passage.kind == "faq"), default=NEW_FAQ)
+        self._holding: dict[str, list[int]] = defaultdict(list)
+        for number, passage in enumerate(passages):
+            for mark in _marks(passage):
+                self._holding[mark].append(number)
+
+    def nearest(self, question: str) -> tuple[float, str]:
+        """The largest share of the question's words that one passage has, and its file."""
+        words = sorted(topic(question))
+        found = Counter(number for word in words for number in self._holding[word]).most_common(1)
+        return (found[0][1] / len(words), self.passages[found[0][0]].path) if found else (0, self.faq)
+
+    def ranked(self, wanted: frozenset[str]) -> list[Passage]:
+        """The passages with any of these marks, best first. A rare mark is worth more."""
+        worth: dict[int, float] = defaultdict(float)
+        for mark in sorted(wanted):
+            for number in self._holding[mark]:
+                worth[number] += math.log(1 + len(self.passages) / len(self._holding[mark]))
+        return [self.passages[number] for number in sorted(worth, key=lambda n: (-worth[n], n))]
+
+
+def file_for(question: str, shelf: Shelf) -> str:
+    """The file that is already about the question, or else the FAQ."""
+    fit, path = shelf.nearest(question)
+    return path if fit >= ON_TOPIC else shelf.faq
+
+
+def answered_in(question: str, then: Shelf, now: Shelf) -> str | None:
+    """The file that has since gained more on the question than the business had when it was asked."""
+    fit, path = now.nearest(question)
+    return path if fit >= ON_TOPIC and fit > then.nearest(question)[0] else None
+
+
+def sides_of(reason: str, shelf: Shelf) -> tuple[Passage, ...]:
+    """The one or two passages that a conflict's reason speaks of: the second has what the first lacks."""
+    wanted = topic(reason) | figures(reason)
+    ranked = shelf.ranked(wanted)
+    first = _marks(ranked[0]) & wanted if ranked else frozenset()
+    if len(first) < 2:
+        return ()
+    lacking = (figures(reason) or wanted) - first
+    others = (passage for passage in ranked if _marks(passage) & lacking and _marks(passage) & first)
+    second = next(others, None) if lacking else None
+    return (ranked[0], second) if second else (ranked[0],)
+
+
+def reconciled_in(reason: str, sides: Sequence[Passage], now: Shelf) -> str | None:
+    """The file in which one side of a conflict is gone, or has come to agree with the other."""
+    heirs = [_heir(side, now) for side in sides]
+    had = [figures(side.text) for side in sides]
+    disputed = figures(reason) - (had[0] & had[1] if had[1:] else frozenset())
+    # What each side says of the matter today: its figures, less those that were never in dispute.
+    claims = [figures(h.text if h else "") - (was - disputed) for h, was in zip(heirs, had, strict=True)]
+    for n, (side, heir) in enumerate(zip(sides, heirs, strict=True)):
+        claimed, others = had[n] & disputed, claims[1 - n] if claims[1:] else disputed - had[n]
+        gave_way = claimed - claims[n] and (claims[n] < claimed or claims[n] & others)
+        echoes = heir and heir.text != side.text and [one and one.text for one in heirs] == [heir.text] * 2
+        if heir is None or gave_way or echoes:
+            return side.path
+    return None
+
+
+def _heir(side: Passage, now: Shelf) -> Passage | None:
+    """What has become of a passage: the likest under its heading, or else one with most of its words."""
+    words = topic(side.text)
+    like = now.ranked(_marks(side))
+    in_place = (one for one in like if (one.path, one.title) == (side.path, side.title))
+    moved = (one for one in like if len(words & _marks(one)) >= ON_TOPIC * len(words))
+    return next(in_place, None) or next(moved, None)
+
+
+def _marks(passage: Passage) -> frozenset[str]:
+    return topic(f"{passage.title}\n{passage.text}") | figures(passage.text)

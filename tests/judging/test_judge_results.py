@@ -1,0 +1,59 @@
+import json
+
+import pytest
+
+from graph_engine.judging.judge_input import Ask
+from graph_engine.judging.judge_result import Answer, conclude, dump_finding, restore_finding
+from graph_engine.verdict import Judgment, Verdict
+
+
+def answers(*votes_by_ask):
+    return [
+        Answer(
+            f"key-{n}-{trial}", "model", Judgment(Verdict(vote), f"{vote} on {n}", (2,)), Ask(f"ask {n}", 1)
+        )
+        for n, votes in enumerate(votes_by_ask)
+        for trial, vote in enumerate(votes.split())
+    ]
+
+
+@pytest.mark.parametrize(
+    ("asks", "expected"),
+    [
+        ((), "not_applicable"),
+        (("yes", "yes"), "yes"),
+        (("yes", "no"), "no"),
+        (("error", "no"), "no"),
+        (("yes", "error"), "error"),
+        (("yes", "not_assessed"), "not_assessed"),
+        (("not_assessed", "error"), "error"),
+    ],
+)
+def test_a_per_ask_verdict_is_the_and_of_its_asks(asks, expected):
+    assert conclude(answers(*asks)).judgment.verdict == expected
+
+
+@pytest.mark.parametrize(
+    ("votes", "expected", "disputed"),
+    [
+        ("yes yes no", "yes", True),
+        ("no no no", "no", False),
+        ("no error no", "no", False),
+        ("yes error no", "error", True),
+        ("yes error error", "error", False),
+        ("yes not_assessed no", "not_assessed", True),
+    ],
+)
+def test_a_vote_needs_a_majority_of_all_who_were_asked(votes, expected, disputed):
+    finding = conclude(answers(votes))
+    assert (finding.judgment.verdict, finding.disputed) == (expected, disputed)
+
+
+def test_the_reason_quotes_only_the_asks_at_fault():
+    judgment = conclude(answers("yes", "no")).judgment
+    assert (judgment.reason, judgment.turns) == ("“ask 1”: no on 1", (1, 2))
+
+
+def test_a_finding_comes_back_from_json_as_it_was():
+    finding = conclude(answers("yes no yes", "error no no"), "asks-key")
+    assert restore_finding(json.loads(json.dumps(dump_finding(finding)))) == finding
