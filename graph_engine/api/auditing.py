@@ -14,11 +14,11 @@ from graph_engine.errors import refuse
 from graph_engine.options.project import resolve
 from graph_engine.options.settings import RateOptions
 from graph_engine.results.judged import read_judged
+from graph_engine.results.result import decide_table
 from graph_engine.results.stored import load_result
 from graph_engine.store.database import Store
 from graph_engine.store.runs import find_run, run_graph
 from graph_engine.tables.labels import LabelSource, read_labels
-from graph_engine.tables.verdict_table import decide_table
 
 
 def fidelity(

@@ -29,13 +29,12 @@ from graph_engine.options.settings import (
     SelectOptions,
 )
 from graph_engine.planning.plan import Plan
-from graph_engine.results.result import Result
+from graph_engine.results.result import Result, decide_table
 from graph_engine.results.stored import load_result
 from graph_engine.running.run import Progress, judge_conversations
 from graph_engine.running.sources import Source
 from graph_engine.store.database import Store
 from graph_engine.store.runs import RUN_REFERENCE
-from graph_engine.tables.verdict_table import decide_table
 
 _READING = {*ReadOptions.model_fields, *SelectOptions.model_fields}
 _JUDGING = {*ContextOptions.model_fields, *JudgingOptions.model_fields, *ExecutorOptions.model_fields, "lazy"}

@@ -10,13 +10,12 @@ from graph_engine.api.sync import wait_for
 from graph_engine.errors import refuse
 from graph_engine.options.project import resolve
 from graph_engine.options.settings import ChangeOptions, RateOptions, Settings, StoreOptions
-from graph_engine.results.result import Result
+from graph_engine.results.result import Result, decide_table
 from graph_engine.results.stored import load_result
 from graph_engine.running.run import Progress, judge_conversations
 from graph_engine.running.sources import Source
 from graph_engine.store.audits import read_audits
 from graph_engine.store.database import Store
-from graph_engine.tables.verdict_table import decide_table
 
 
 class StoredRunOptions(StoreOptions, RateOptions):

@@ -11,10 +11,10 @@ from graph_engine.errors import refuse
 from graph_engine.options.settings import RateOptions, Settings
 from graph_engine.results.deciding import private
 from graph_engine.results.result import Result
-from graph_engine.results.slices import slice_values
-from graph_engine.results.tally import CLUSTER, COMPLETE, WEIGHT
+from graph_engine.results.tally import CLUSTER, WEIGHT
 from graph_engine.running.facts import WhatIf
-from graph_engine.tables.columns import OWN_WEIGHT, SAMPLE_CLUSTER, SAMPLE_WEIGHT, taken_names
+from graph_engine.tables.columns import COMPLETE, OWN_WEIGHT, SAMPLE_CLUSTER, SAMPLE_WEIGHT, taken_names
+from graph_engine.tables.fields import slice_values
 
 SIDES = ("old", "new")
 _NEARLY_ALL = 0.9

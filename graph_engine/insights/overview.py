@@ -9,9 +9,9 @@ from graph_engine.logic.causes import cause_parents, levels
 from graph_engine.logic.decision import Outcome
 from graph_engine.results.deciding import private
 from graph_engine.results.result import Result
-from graph_engine.results.slices import Slice, slice_values
-from graph_engine.results.tally import COMPLETE
-from graph_engine.tables.columns import META, PERIODS, metadata_column, taken_names
+from graph_engine.results.slices import Slice
+from graph_engine.tables.columns import COMPLETE, META, PERIODS, metadata_column, taken_names
+from graph_engine.tables.fields import slice_values
 from graph_engine.verdict import Verdict
 
 MOST_SLICES = 40

@@ -10,7 +10,6 @@ from graph_engine.conversations.native import from_record, to_record
 from graph_engine.conversations.transcript import Conversation
 from graph_engine.errors import refuse, reported_as_input
 from graph_engine.judging.judge_result import Finding, dump_finding, restore_finding
-from graph_engine.running.intake import Item
 from graph_engine.store.database import Store
 from graph_engine.store.runs import judged_rows
 from graph_engine.verdict import Verdict
@@ -48,9 +47,12 @@ def transcript_row(run: str, conversation: Conversation) -> dict[str, Any]:
 
 
 def judged_row(
-    run: str, item: Item, evidence: Evidence | None, findings: Mapping[str, Finding]
+    run: str,
+    conversation: Conversation,
+    weight: float | None,
+    evidence: Evidence | None,
+    findings: Mapping[str, Finding],
 ) -> dict[str, Any]:
-    conversation = item.conversation
     return {
         "run": run,
         "id": conversation.id,
@@ -58,7 +60,7 @@ def judged_row(
         "business": conversation.business,
         "started_at": conversation.started_at and conversation.started_at.isoformat(),
         "scope": conversation.scope.value,
-        "weight": item.weight,
+        "weight": weight,
         "verdicts": {name: finding.judgment.verdict.value for name, finding in findings.items()},
         "metadata": dict(conversation.metadata),
         "failure_marks": conversation.failure_marks,

@@ -16,12 +16,20 @@ from graph_engine.results.deciding import decide_patterns, pattern_words, privat
 from graph_engine.results.dominance import dominance_warnings
 from graph_engine.results.gates import Gate, require_gates, try_gates
 from graph_engine.results.run_info import RunInfo
-from graph_engine.results.slices import Slice, case_warnings, natural_order, slice_values
+from graph_engine.results.slices import Slice, case_warnings, natural_order
 from graph_engine.results.summary import Rate, Summary
 from graph_engine.results.tally import CLUSTER, COUNT, SQUARES, WEIGHT, tally
 from graph_engine.tables.columns import OWN_WEIGHT, SAMPLE_CLUSTER, SAMPLE_WEIGHT, find_column
+from graph_engine.tables.fields import slice_values
 from graph_engine.tables.files import write_table
-from graph_engine.tables.weights import WEIGHT_RANGE, WEIGHT_RULE, as_weights, first_unusable
+from graph_engine.tables.verdict_table import read_verdicts
+from graph_engine.tables.weights import (
+    WEIGHT_RANGE,
+    WEIGHT_RULE,
+    as_weights,
+    first_unusable,
+    with_sample_columns,
+)
 from graph_engine.verdict import Scope
 
 
@@ -179,3 +187,10 @@ class Result:
             message = f"the weights of conversation `{conversation}` multiply to a number out of range"
             raise refuse(message, f"rescale them, so that every product is {WEIGHT_RANGE}")
         return pl.lit(product)
+
+
+def decide_table(decider: Decider, source: str | Path | pl.DataFrame, options: RateOptions) -> Result:
+    graph = decider.graph
+    taken = {*graph.judges, options.weight, options.cluster}
+    table, warnings = with_sample_columns(read_verdicts(source, graph), taken, SAMPLE_WEIGHT)
+    return Result(decider, table, options, warnings=[*map(str, graph.warnings), *warnings])

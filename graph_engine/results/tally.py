@@ -13,10 +13,10 @@ from graph_engine.results.deciding import private
 from graph_engine.results.summary import Rate, Summary
 from graph_engine.stats.clusters import Numbers, clustered_size, dominance
 from graph_engine.stats.proportions import Proportion, linearised
+from graph_engine.tables.columns import COMPLETE
 from graph_engine.verdict import Scope, Verdict
 
 COUNT, WEIGHT, SQUARES, CLUSTER = (private(name) for name in ("count", "weight", "squares", "cluster"))
-COMPLETE = pl.col("scope") == Scope.COMPLETE.value
 
 _ABSTENTIONS = [verdict for verdict in Verdict if verdict not in (Verdict.YES, Verdict.NO)]
 _SIDES = ("value", "low", "high")

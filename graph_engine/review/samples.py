@@ -16,7 +16,6 @@ from graph_engine.definitions.yaml.fields import Section
 from graph_engine.errors import did_you_mean, refuse
 from graph_engine.fingerprint import fingerprint
 from graph_engine.results.result import Result
-from graph_engine.results.slices import slice_values
 from graph_engine.results.stored import load_result
 from graph_engine.running.sampling import draw
 from graph_engine.store.database import Store
@@ -24,6 +23,7 @@ from graph_engine.store.reviews import jobs as reviews_jobs
 from graph_engine.store.reviews import samples as reviews
 from graph_engine.store.reviews.samples import Stage
 from graph_engine.store.runs import run_graph, writing_to
+from graph_engine.tables.fields import slice_values
 from graph_engine.verdict import Scope
 
 # Never 0: a kind of item that cannot be audited hides its mistakes from every estimate.

@@ -6,22 +6,14 @@ from dataclasses import dataclass
 from importlib.util import find_spec
 from typing import Protocol
 
-from graph_engine.errors import Problem, refuse
+from graph_engine.errors import refuse
 from graph_engine.judging.assignments import Panel
 from graph_engine.logic.decider import Decider
-from graph_engine.models.usage import Usage
 from graph_engine.options.settings import Settings
 from graph_engine.running.intake import Intake
 from graph_engine.running.model_pool import Lineup
-from graph_engine.running.pipeline import Pipeline, Work
+from graph_engine.running.pipeline import Done, Pipeline
 from graph_engine.store.database import Store
-
-
-@dataclass(frozen=True)
-class Done:
-    work: Work
-    usage: Usage
-    warnings: tuple[Problem, ...] = ()
 
 
 class Executor(Protocol):

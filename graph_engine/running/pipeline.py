@@ -7,12 +7,14 @@ from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any
 
+from graph_engine.errors import Problem
 from graph_engine.judging.assignments import Panel
 from graph_engine.judging.calls import Calls
 from graph_engine.judging.conversation_judging import Hearing
 from graph_engine.judging.judge_input import Case
 from graph_engine.judging.judge_result import Finding
 from graph_engine.logic.decider import Decider
+from graph_engine.models.usage import Usage
 from graph_engine.results.judged import judged_row, transcript_row
 from graph_engine.running.facts import evidence_for
 from graph_engine.running.intake import Item
@@ -45,6 +47,13 @@ class Work:
             if judgment.verdict is Verdict.ERROR
         }
         self.failures.update(failed.values())
+
+
+@dataclass(frozen=True)
+class Done:
+    work: Work
+    usage: Usage
+    warnings: tuple[Problem, ...] = ()
 
 
 @dataclass
@@ -113,7 +122,8 @@ class Pipeline:
         async with transcript.turn:
             hearing = Hearing(case, self.panel, transcript.answers, keep, self.work.calls)
             await (hear_lazily(hearing, self.panel, self.lazy) if self.lazy else hearing.hear(self.panel))
-        recorder.add(schema.judged, judged_row(self.run, item, case.evidence, hearing.findings), of=filed)
+        row = judged_row(self.run, item.conversation, item.weight, case.evidence, hearing.findings)
+        recorder.add(schema.judged, row, of=filed)
         transcript.users -= 1
         if not transcript.users:
             del self._open[digest]

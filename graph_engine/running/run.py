@@ -12,10 +12,11 @@ from graph_engine.judging.assignments import Panel
 from graph_engine.logic.decider import Decider
 from graph_engine.options.settings import Settings
 from graph_engine.results.gates import require_gates
-from graph_engine.running.executor import Done, Executor, open_executor, require_executor
+from graph_engine.running.executor import Executor, open_executor, require_executor
 from graph_engine.running.facts import Facts, needs_facts
 from graph_engine.running.intake import Intake
 from graph_engine.running.model_pool import Lineup
+from graph_engine.running.pipeline import Done
 from graph_engine.running.sources import Source
 from graph_engine.store.database import Store
 from graph_engine.store.runs import Subject, finish_run, start_run

@@ -9,10 +9,9 @@ from graph_engine.definitions.rubric import Rubric
 from graph_engine.definitions.stored import dump_rubric
 from graph_engine.errors import RunStopped, refuse
 from graph_engine.results.judged import read_judged
-from graph_engine.running.executor import Done
 from graph_engine.running.intake import Item
 from graph_engine.running.model_pool import Lineup
-from graph_engine.running.pipeline import Pipeline
+from graph_engine.running.pipeline import Done, Pipeline
 from graph_engine.running.run import Progress, outcome_of, stopped
 from graph_engine.running.sources import Source
 from graph_engine.scoring.scorer import Scorer, ScoreSettings

@@ -142,7 +142,7 @@ def _named(store: Store, reference: str, kind: str | None) -> list[RunRecord]:
     else:
         return []  # A script's unset variable is the start of every id.
     with store.reading() as connection:
-        return [RunRecord(*row) for row in connection.execute(query)]
+        return [RunRecord(**row) for row in connection.execute(query).mappings()]
 
 
 def run_definition(store: Store, run: str) -> Any:

@@ -12,6 +12,7 @@ from graph_engine.verdict import Scope, Verdict
 
 VERDICTS = pl.Enum([verdict.value for verdict in Verdict])
 SCOPES = pl.Enum([scope.value for scope in Scope])
+COMPLETE = pl.col("scope") == Scope.COMPLETE.value
 
 SAMPLE_WEIGHT = "sample.weight"
 """How many conversations a sampled one stands for. A table that has this column is always weighted."""

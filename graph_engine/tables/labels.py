@@ -8,8 +8,8 @@ import polars as pl
 
 from graph_engine.definitions.graph import Graph
 from graph_engine.errors import did_you_mean
-from graph_engine.results.slices import slice_values
 from graph_engine.tables.columns import SAMPLE_CLUSTER, SAMPLE_WEIGHT
+from graph_engine.tables.fields import slice_values
 from graph_engine.tables.files import TableFile, read_table
 from graph_engine.tables.verdict_table import read_ids, read_verdict_words, read_words, require_columns
 from graph_engine.tables.weights import WEIGHT_RANGE, as_weights

@@ -7,24 +7,14 @@ import polars as pl
 
 from graph_engine.definitions.graph import Graph
 from graph_engine.errors import InputError, Problem, did_you_mean
-from graph_engine.logic.decider import Decider
-from graph_engine.options.settings import RateOptions
-from graph_engine.results.result import Result
 from graph_engine.tables.columns import META, SAMPLE_WEIGHT, SCOPES, VERDICTS, taken_names
 from graph_engine.tables.files import TableFile, read_table
-from graph_engine.tables.weights import WEIGHT_RULE, as_weights, with_sample_columns
+from graph_engine.tables.weights import WEIGHT_RULE, as_weights
 from graph_engine.verdict import VERDICT_WORDS, Scope, Verdict
 
 _VERDICTS = {word: verdict.value for word, verdict in VERDICT_WORDS.items()}
 _TOTALS = ("total", "totals", "grand total", "sum")
 _SCOPES = {spelling: scope.value for scope in Scope for spelling in (scope.value, scope.replace("_", " "))}
-
-
-def decide_table(decider: Decider, source: str | Path | pl.DataFrame, options: RateOptions) -> Result:
-    graph = decider.graph
-    taken = {*graph.judges, options.weight, options.cluster}
-    table, warnings = with_sample_columns(read_verdicts(source, graph), taken, SAMPLE_WEIGHT)
-    return Result(decider, table, options, warnings=[*map(str, graph.warnings), *warnings])
 
 
 def read_verdicts(source: str | Path | pl.DataFrame, graph: Graph) -> pl.DataFrame:

@@ -7,8 +7,7 @@ import polars as pl
 
 from context_store.sheets import plain_name
 from graph_engine.errors import did_you_mean
-from graph_engine.results.tally import COMPLETE
-from graph_engine.tables.columns import META, OWN_WEIGHT, SAMPLE_CLUSTER, SAMPLE_WEIGHT
+from graph_engine.tables.columns import COMPLETE, META, OWN_WEIGHT, SAMPLE_CLUSTER, SAMPLE_WEIGHT
 
 # Intervals come from sums of squared weights, which must neither overflow nor vanish.
 LEAST, MOST = 1e-100, 1e100

@@ -11,8 +11,7 @@ from graph_engine.logic.causes import cause_parents, levels
 from graph_engine.logic.decider import Decider
 from graph_engine.results.result import Result
 from graph_engine.results.summary import Rate
-from graph_engine.results.tally import COMPLETE
-from graph_engine.tables.columns import VERDICTS
+from graph_engine.tables.columns import COMPLETE, VERDICTS
 from graph_engine.verdict import Verdict
 from graph_engine.worklists.gaps import gap_judges
 

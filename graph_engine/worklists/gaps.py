@@ -19,8 +19,9 @@ from graph_engine.logic.diagrams import within_limits
 from graph_engine.results.deciding import private
 from graph_engine.results.judged import Judged, read_judged
 from graph_engine.results.result import Result
-from graph_engine.results.tally import COMPLETE, WEIGHT
+from graph_engine.results.tally import WEIGHT
 from graph_engine.store.database import Store
+from graph_engine.tables.columns import COMPLETE
 from graph_engine.verdict import Verdict
 from graph_engine.worklists import documents as files
 from graph_engine.worklists.similarity import group_conflicts, group_questions

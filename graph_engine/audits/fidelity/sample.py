@@ -11,9 +11,9 @@ from graph_engine.audits.fidelity.answers import Answers, Reference, from_verdic
 from graph_engine.errors import refuse
 from graph_engine.results.deciding import private
 from graph_engine.results.result import Result
-from graph_engine.results.tally import CLUSTER, COMPLETE, WEIGHT
+from graph_engine.results.tally import CLUSTER, WEIGHT
 from graph_engine.stats.confusion import Flags, Numbers
-from graph_engine.tables.columns import SAMPLE_WEIGHT
+from graph_engine.tables.columns import COMPLETE, SAMPLE_WEIGHT
 from graph_engine.tables.labels import Labels
 from graph_engine.tables.weights import WEIGHT_RANGE, as_weights
 

@@ -14,10 +14,9 @@ from graph_engine.judging.assignments import Panel
 from graph_engine.logic.decider import Decider
 from graph_engine.models.usage import Usage
 from graph_engine.options.settings import Settings
-from graph_engine.running.executor import Done
 from graph_engine.running.intake import Intake, Item
 from graph_engine.running.model_pool import Lineup
-from graph_engine.running.pipeline import Work
+from graph_engine.running.pipeline import Done, Work
 from graph_engine.running.ray.chunks import Chunks
 from graph_engine.running.ray.connection import cluster
 from graph_engine.running.ray.handles import REPORT_SECONDS, Hand, stop_all
