@@ -18,7 +18,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from context_store.evidence import Kind, Passage
-from context_store.reading.pieces import Piece, Reading, Source
+from context_store.reading.pieces import ParsedDocument, Piece, Source
 from context_store.schema import blobs
 from context_store.snapshots import Document
 
@@ -32,14 +32,14 @@ class Packer:
     def __init__(self) -> None:
         self.blobs: dict[str, bytes] = {}
 
-    def snapshot(self, business: str, readings: Mapping[Source, Reading]) -> str:
+    def snapshot(self, business: str, readings: Mapping[Source, ParsedDocument]) -> str:
         documents = [
             {"path": source.path, "kind": source.kind, "blob": self._document(readings[source])}
             for source in sorted(readings, key=lambda source: source.path)
         ]
         return self._put({"business": business, "documents": documents})
 
-    def _document(self, reading: Reading) -> str:
+    def _document(self, reading: ParsedDocument) -> str:
         lines = (
             None if reading.text is None else self._runs((line, line) for line in reading.text.split("\n"))
         )

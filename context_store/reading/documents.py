@@ -10,17 +10,17 @@ from context_store.errors import refuse
 from context_store.evidence import Kind
 from context_store.files import check_unpacked_size, parsing
 from context_store.reading.html import markdown
-from context_store.reading.pieces import Reading
+from context_store.reading.pieces import ParsedDocument
 from context_store.reading.prose import read_prose
 
 _SCAN_FIX = "if it is a scan or a picture, run OCR on it or save its words as text"
 
 
-def read_html(text: str, kind: Kind) -> Reading:
+def read_html(text: str, kind: Kind) -> ParsedDocument:
     return _converted(markdown(text), kind)
 
 
-def read_pdf(path: Path, kind: Kind) -> Reading:
+def read_pdf(path: Path, kind: Kind) -> ParsedDocument:
     _require("pypdf", path)
     from pypdf import PdfReader
 
@@ -50,7 +50,7 @@ def _skipped_parts() -> Iterator[list[str]]:
         logger.removeFilter(note)
 
 
-def read_docx(path: Path, kind: Kind) -> Reading:
+def read_docx(path: Path, kind: Kind) -> ParsedDocument:
     _require("mammoth", path)
     import mammoth  # type: ignore[import-untyped]
 
@@ -62,7 +62,7 @@ def read_docx(path: Path, kind: Kind) -> Reading:
     return _converted(text, kind)
 
 
-def _converted(text: str, kind: Kind) -> Reading:
+def _converted(text: str, kind: Kind) -> ParsedDocument:
     """Lines of converted text are not lines of the user's file, so none are given."""
     reading = read_prose(text, kind)
     return reading._replace(pieces=[piece._replace(line=None) for piece in reading.pieces])

@@ -8,7 +8,7 @@ from pathlib import Path
 from context_store.errors import ContextError, Problem, refuse
 from context_store.evidence import Kind
 from context_store.reading.formats import read_file
-from context_store.reading.pieces import Reading, Source
+from context_store.reading.pieces import ParsedDocument, Source
 from context_store.sheets import plain_name
 
 _FOLDERS: dict[Kind, str] = {
@@ -32,7 +32,9 @@ class FolderReader:
         self.problems: list[Problem] = []
         self.warnings: list[Problem] = []
 
-    def businesses(self, root: Path, business: str | None) -> Iterator[tuple[str, dict[Source, Reading]]]:
+    def businesses(
+        self, root: Path, business: str | None
+    ) -> Iterator[tuple[str, dict[Source, ParsedDocument]]]:
         if not root.is_dir():
             raise refuse(
                 "this is not a folder" if root.exists() else "there is no such folder", _LAYOUT, root
@@ -53,7 +55,7 @@ class FolderReader:
                 self._warn(f"this was read as a business named `{entry.name}`", _LAYOUT, entry)
         return folders
 
-    def _documents(self, folder: Path) -> Iterator[tuple[Source, Reading]]:
+    def _documents(self, folder: Path) -> Iterator[tuple[Source, ParsedDocument]]:
         for entry in self._entries(folder):
             kind = self._kind_of(entry)
             for file in self._files(entry, frozenset({folder.resolve()})):
@@ -95,7 +97,7 @@ class FolderReader:
                 )
         return [entry for entry in entries if not entry.name.startswith(".")]
 
-    def _read(self, file: Path, kind: Kind) -> Reading | None:
+    def _read(self, file: Path, kind: Kind) -> ParsedDocument | None:
         try:
             reading = read_file(file, kind)
         except ContextError as error:

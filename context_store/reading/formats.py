@@ -8,14 +8,14 @@ from context_store.evidence import Kind
 from context_store.files import ending, not_utf8, open_text, parsing
 from context_store.reading.documents import read_docx, read_html, read_pdf
 from context_store.reading.html import plain_spaces
-from context_store.reading.pieces import Reading
+from context_store.reading.pieces import ParsedDocument
 from context_store.reading.prose import read_prose
 from context_store.reading.records import read_json, read_json_lines, read_yaml
 from context_store.reading.tables import read_table
 
 MAX_FILE_BYTES = 256 * 2**20
 
-_Reader = Callable[[Path, Kind], Reading]
+_Reader = Callable[[Path, Kind], ParsedDocument]
 _READERS: dict[tuple[str, ...], _Reader] = {
     (".md", ".markdown", ".mdx", ".txt", ".text", ".rst"): lambda path, kind: read_prose(_text(path), kind),
     (".csv", ".tsv", ".xlsx", ".xlsm"): lambda path, _: read_table(path),
@@ -28,7 +28,7 @@ _READERS: dict[tuple[str, ...], _Reader] = {
 }
 
 
-def read_file(path: Path, kind: Kind) -> Reading:
+def read_file(path: Path, kind: Kind) -> ParsedDocument:
     reader = next((reader for endings, reader in _READERS.items() if ending(path) in endings), None)
     if reader is None:
         fix = "save it as Markdown, text, CSV, XLSX, JSON, YAML, HTML, PDF or DOCX, or move it elsewhere"

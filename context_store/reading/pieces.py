@@ -26,7 +26,7 @@ class Piece(NamedTuple):
     text: str
 
 
-class Reading(NamedTuple):
+class ParsedDocument(NamedTuple):
     pieces: list[Piece]
     text: str | None = None
     """The text of a prose document. Tables and records are shown as their pieces."""

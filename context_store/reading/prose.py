@@ -7,7 +7,7 @@ from itertools import pairwise
 from markdown_it import MarkdownIt
 
 from context_store.evidence import Kind
-from context_store.reading.pieces import WHOLE_CHARACTERS, Piece, Reading, cut, titled
+from context_store.reading.pieces import WHOLE_CHARACTERS, ParsedDocument, Piece, cut, titled
 
 _LONGEST_HEADING = 200
 _STEP = re.compile(r"^[ \t*]*(?:step\s*\d+|\d+[.)](?!\d))", re.IGNORECASE | re.MULTILINE)
@@ -19,9 +19,9 @@ _TABLE_HEADER = re.compile(r"^.*\|.*\n[ |:]*-[ |:-]*\n", re.MULTILINE)
 _parser = MarkdownIt().disable(["inline", "html_block"])
 
 
-def read_prose(text: str, kind: Kind) -> Reading:
+def read_prose(text: str, kind: Kind) -> ParsedDocument:
     pieces = [piece for section in _sections(text) for piece in _split(section, kind)]
-    return Reading(pieces, text.strip("\n"))
+    return ParsedDocument(pieces, text.strip("\n"))
 
 
 def _sections(text: str) -> Iterator[Piece]:

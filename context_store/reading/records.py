@@ -9,7 +9,7 @@ import yaml
 
 from context_store.errors import ContextError, refuse
 from context_store.reading.html import cell_text
-from context_store.reading.pieces import PIECE_CHARACTERS, Piece, Reading, record, titled
+from context_store.reading.pieces import PIECE_CHARACTERS, ParsedDocument, Piece, record, titled
 from context_store.reading.tables import name_field
 
 MAX_DEPTH = 50
@@ -25,20 +25,26 @@ class _Node(NamedTuple):
     depth: int = 0
 
 
-def read_json(path: Path, text: str) -> Reading:
-    return Reading(list(_pieces(_parse_json(path, text, None), ""))) if text.strip() else Reading([])
+def read_json(path: Path, text: str) -> ParsedDocument:
+    return (
+        ParsedDocument(list(_pieces(_parse_json(path, text, None), "")))
+        if text.strip()
+        else ParsedDocument([])
+    )
 
 
-def read_json_lines(path: Path, text: str) -> Reading:
+def read_json_lines(path: Path, text: str) -> ParsedDocument:
     lines = enumerate(text.split("\n"), start=1)
-    return Reading(
+    return ParsedDocument(
         [piece for n, line in lines if line.strip() for piece in _pieces(_parse_json(path, line, n), "")]
     )
 
 
-def read_yaml(path: Path, text: str) -> Reading:
+def read_yaml(path: Path, text: str) -> ParsedDocument:
     try:
-        return Reading([piece for node in _YamlReader(path, text).documents() for piece in _pieces(node, "")])
+        return ParsedDocument(
+            [piece for node in _YamlReader(path, text).documents() for piece in _pieces(node, "")]
+        )
     except yaml.YAMLError as error:
         mark = getattr(error, "problem_mark", None)
         cause = getattr(error, "problem", None) or getattr(error, "reason", error)

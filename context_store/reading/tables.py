@@ -6,7 +6,7 @@ from itertools import islice
 from pathlib import Path
 
 from context_store.reading.html import cell_text
-from context_store.reading.pieces import Piece, Reading, record, titled
+from context_store.reading.pieces import ParsedDocument, Piece, record, titled
 from context_store.sheets import Sheet, open_sheets, plain_name
 from context_store.workbooks import tab_names
 
@@ -25,11 +25,11 @@ _PRICE = re.compile(r"[$€£]\s*[\d.,]+|\d+[.,]\d\d")
 _LOOKS_LIKE_DATA = re.compile(r"\d\d|[@?\uff1f]|:$")
 
 
-def read_table(path: Path) -> Reading:
+def read_table(path: Path) -> ParsedDocument:
     sheets = open_sheets(path, _EXPECTED, rounded=True)
     hidden = tab_names(path, visible=False) if any(sheet.tab for sheet in sheets) else []
     warnings = tuple(f"the tab `{tab}` is hidden, and was left out" for tab in hidden)
-    return Reading([piece for sheet in sheets for piece in _pieces(sheet)], warnings=warnings)
+    return ParsedDocument([piece for sheet in sheets for piece in _pieces(sheet)], warnings=warnings)
 
 
 def name_field(fields: Sequence[str]) -> str | None:

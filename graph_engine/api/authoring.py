@@ -17,7 +17,7 @@ from graph_engine.files import replacing
 from graph_engine.judging.rules import find_rule
 from graph_engine.logic import proofs
 from graph_engine.logic.cases import CaseResults, run_cases
-from graph_engine.logic.check_result import Checked
+from graph_engine.logic.check_result import CheckResult
 from graph_engine.logic.decider import Decider
 
 _STARTER = Path(__file__).resolve().parents[1] / "starter"
@@ -51,16 +51,16 @@ def _create(path: Path, content: bytes) -> bool:
     return True
 
 
-def check(graph: GraphSource) -> Checked:
+def check(graph: GraphSource) -> CheckResult:
     """Every problem of a graph. Raises `InputError` only where there is no graph's YAML to read."""
     if not isinstance(graph, Graph):
         require_graph_file(graph)
     try:
         loaded = graph if isinstance(graph, Graph) else load_graph(graph)
         problems = [*proofs.check(loaded), *locks.lock_problems(loaded), *_unknown_rules(loaded)]
-        return Checked(loaded, (*problems, *loaded.warnings), tuple(proofs.overlaps(loaded)))
+        return CheckResult(loaded, (*problems, *loaded.warnings), tuple(proofs.overlaps(loaded)))
     except InputError as error:
-        return Checked(None, error.problems)
+        return CheckResult(None, error.problems)
 
 
 def _unknown_rules(graph: Graph) -> Iterator[Problem]:

@@ -19,7 +19,7 @@ from graph_engine.diffing.pairs import DiffOptions
 from graph_engine.diffing.results import diff_results
 from graph_engine.errors import Location, refuse, reported_as_input
 from graph_engine.files import write_text
-from graph_engine.insights.report_data import run_dossier
+from graph_engine.insights.report_data import run_report_data
 from graph_engine.options.settings import RateOptions, Settings
 from graph_engine.report.html.page import run_page
 from graph_engine.resources import EXAMPLE, SHIPPED
@@ -54,7 +54,7 @@ def run_example(folder: Path, location: str | None = None, progress: Progress | 
         )
         diff = diff_results(with_audits(store, result), _run(store, 2, None), DiffOptions(), store)
         pages = folder / "report.html", folder / "diff.html"
-        write_text(pages[0], run_page(run_dossier(store, result)))
+        write_text(pages[0], run_page(run_report_data(store, result)))
         write_text(pages[1], diff_report(store, diff).page)
     expected = pl.read_csv(_LABELS, glob=False)
     matched = expected.join(result.frame, on=["id", "state"], how="semi")

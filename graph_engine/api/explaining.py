@@ -1,7 +1,7 @@
 """Why a conversation of a stored run ended where it did."""
 
 from graph_engine.api.storage import open_store
-from graph_engine.insights.explain import Account, account_of
+from graph_engine.insights.explain import ConversationExplanation, explain_conversation
 from graph_engine.insights.explain_prompts import Sent, requests_behind
 from graph_engine.logic.decider import Decider
 from graph_engine.results.judged import one_judged
@@ -9,19 +9,19 @@ from graph_engine.store.database import Store
 from graph_engine.store.runs import find_run, run_graph
 
 
-def explain(run: str, conversation: str, *, store: object = None) -> Account:
+def explain(run: str, conversation: str, *, store: object = None) -> ConversationExplanation:
     """A conversation's end state, with the rule, verdicts and evidence behind it. `run` may be `latest`."""
     with open_store(store) as opened:
-        return _account(opened, find_run(opened, run, finished=False).id, conversation)
+        return _explained(opened, find_run(opened, run, finished=False).id, conversation)
 
 
 def sent_for(run: str, conversation: str, judge: str, *, store: object = None) -> Sent:
     """The requests that gave one judge's verdict."""
     with open_store(store) as opened:
         record = find_run(opened, run, finished=False)
-        return requests_behind(_account(opened, record.id, conversation), judge, record.setup)
+        return requests_behind(_explained(opened, record.id, conversation), judge, record.setup)
 
 
-def _account(store: Store, run: str, conversation: str) -> Account:
+def _explained(store: Store, run: str, conversation: str) -> ConversationExplanation:
     judged = one_judged(store, run, conversation)
-    return account_of(run, Decider(run_graph(store, run)), judged, judged.evidence(store))
+    return explain_conversation(run, Decider(run_graph(store, run)), judged, judged.evidence(store))

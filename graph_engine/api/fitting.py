@@ -10,7 +10,7 @@ from graph_engine.api.sync import wait_for
 from graph_engine.audits.fidelity.label_warnings import label_warnings
 from graph_engine.audits.fidelity.sample import Sample
 from graph_engine.audits.fitting.fit import Fit, Part, fit_judge, fittable
-from graph_engine.audits.fitting.training_data import lessons_from
+from graph_engine.audits.fitting.training_data import training_examples
 from graph_engine.definitions.graph import Graph, JudgeUse
 from graph_engine.definitions.judge import Judge
 from graph_engine.definitions.loading.load import load_judge
@@ -62,9 +62,9 @@ def fit(
             sample = Sample(
                 load_result(store, run_id, RateOptions(cluster=settings.cluster), Decider(alone)), table
             )
-            lessons = lessons_from(read_judged(store, run_id, ids), sample, name, base.examples)
-    found = fit_judge(base, lessons, settings.refit, Encoder(settings.encoder), len(ids))
-    return replace(found, doubts=[*label_warnings(sample)])
+            training_data = training_examples(read_judged(store, run_id, ids), sample, name, base.examples)
+    found = fit_judge(base, training_data, settings.refit, Encoder(settings.encoder), len(ids))
+    return replace(found, label_warnings=[*label_warnings(sample)])
 
 
 @contextmanager

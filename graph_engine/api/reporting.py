@@ -13,12 +13,12 @@ from graph_engine.api.measuring import with_audits
 from graph_engine.diffing.diff import Diff
 from graph_engine.errors import Location, refuse, reported_as_input
 from graph_engine.files import write_text
-from graph_engine.insights.grades import grade_dossier
-from graph_engine.insights.report_data import Dossier, RunDossier, merchant_dossier, run_dossier
+from graph_engine.insights.grades import grade_report_data
+from graph_engine.insights.report_data import ReportData, RunReportData, business_report_data, run_report_data
 from graph_engine.options.project import resolve
 from graph_engine.options.settings import RateOptions, StoreOptions
 from graph_engine.report.html.grades import scores_page
-from graph_engine.report.html.page import diff_page, merchant_page, run_page
+from graph_engine.report.html.page import business_page, diff_page, run_page
 from graph_engine.results.result import Result
 from graph_engine.results.stored import load_result
 from graph_engine.scoring.score_run import SCORE_RUN
@@ -38,7 +38,7 @@ class ReportOptions(StoreOptions, RateOptions):
 @dataclass(frozen=True)
 class Report:
     page: str
-    dossier: Dossier | None
+    report_data: ReportData | None
 
 
 def write_report(
@@ -57,7 +57,7 @@ def write_report(
     if Path(path).suffix.lower() not in (".html", ".htm"):
         raise refuse("a report is an HTML page", "name a file that ends in .html", Location(str(path)))
     report = _report(subject, business, options)
-    tables = {Path(lists) / name: table for name, table in _lists(report.dossier)} if lists else {}
+    tables = {Path(lists) / name: table for name, table in _lists(report.report_data)} if lists else {}
     write_text(Path(path), report.page)
     for target, table in tables.items():
         write_table(table, target)
@@ -80,10 +80,10 @@ def _report(subject: Subject, business: str | None, options: dict[str, Any]) -> 
         if isinstance(subject, Result):
             result = _with_options(result, settings, options)
         if business is not None:
-            own = merchant_dossier(store, result, business)
-            return Report(merchant_page(own), own)
-        dossier = run_dossier(store, with_audits(store, result) if store else result)
-        return Report(run_page(dossier), dossier)
+            own = business_report_data(store, result, business)
+            return Report(business_page(own), own)
+        report_data = run_report_data(store, with_audits(store, result) if store else result)
+        return Report(run_page(report_data), report_data)
 
 
 def _scores_page(reference: str, business: str | None, settings: ReportOptions) -> str | None:
@@ -92,7 +92,7 @@ def _scores_page(reference: str, business: str | None, settings: ReportOptions) 
         return None
     with Store(settings.store, create=False) as store:
         found = find_run(store, reference, kind=None, finished=False)
-        return scores_page(grade_dossier(store, found.id)) if found.kind == SCORE_RUN else None
+        return scores_page(grade_report_data(store, found.id)) if found.kind == SCORE_RUN else None
 
 
 def _of_diff(diff: Diff, business: str | None, settings: ReportOptions) -> Report:
@@ -109,8 +109,8 @@ def _of_diff(diff: Diff, business: str | None, settings: ReportOptions) -> Repor
 def diff_report(store: Store | None, diff: Diff) -> Report:
     assert diff.new
     in_turn = chain.from_iterable(zip_longest(*(move.flips for move in diff.transitions), diff.rate_flips))
-    dossier = run_dossier(store, diff.new, [flip.id for flip in in_turn if flip])
-    return Report(diff_page(diff, dossier), dossier)
+    report_data = run_report_data(store, diff.new, [flip.id for flip in in_turn if flip])
+    return Report(diff_page(diff, report_data), report_data)
 
 
 @contextmanager
@@ -136,13 +136,13 @@ def _with_options(result: Result, settings: ReportOptions, given: dict[str, Any]
     return Result(result.decider, result.table, options, result.run, result.input_warnings)
 
 
-def _lists(dossier: Dossier | None) -> Iterator[tuple[str, pl.DataFrame]]:
-    if dossier is None:
+def _lists(report_data: ReportData | None) -> Iterator[tuple[str, pl.DataFrame]]:
+    if report_data is None:
         raise refuse(
             "a score run, or two graphs with no conversations, have no work lists", "leave out `lists`"
         )
-    if dossier.gaps is not None:
-        yield "gaps.csv", gap_table(dossier.gaps).with_columns(partial=dossier.unjudged > 0)
-    if isinstance(dossier, RunDossier):
-        skipped = dossier.result.summary.partial_causes
-        yield "defects.csv", defect_table(dossier.defects).with_columns(partial=skipped)
+    if report_data.gaps is not None:
+        yield "gaps.csv", gap_table(report_data.gaps).with_columns(partial=report_data.unjudged > 0)
+    if isinstance(report_data, RunReportData):
+        skipped = report_data.result.summary.partial_causes
+        yield "defects.csv", defect_table(report_data.defects).with_columns(partial=skipped)

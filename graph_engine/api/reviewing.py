@@ -19,7 +19,7 @@ from graph_engine.review.adjudications import Adjudication, Route, routed
 from graph_engine.review.imports import import_labels
 from graph_engine.review.progress import cautions, is_independent, progress, sample_items
 from graph_engine.review.workflows import compare_sample
-from graph_engine.store.reviews.people import Role
+from graph_engine.store.reviews.people import ReviewerRole
 from graph_engine.store.reviews.samples import Stage
 
 Word = TypeVar("Word", bound=StrEnum)
@@ -49,7 +49,7 @@ class Review:
 
     def add(self, name: str, role: str = "reviewer", tier: int | None = None) -> str:
         """Add a person. Returns their token, which cannot be read again."""
-        return people.add_person(self._store, name, _word(Role, role), tier)
+        return people.add_person(self._store, name, _word(ReviewerRole, role), tier)
 
     def token(self, name: str) -> str:
         return people.new_token(self._store, name)

@@ -23,7 +23,7 @@ from graph_engine.options.settings import (
     Settings,
     StoreOptions,
 )
-from graph_engine.running.model_pool import Lineup
+from graph_engine.running.model_pool import ModelPool
 from graph_engine.running.run import Progress
 from graph_engine.running.sources import Source
 from graph_engine.scoring.calibration import Calibration, fit_ratings
@@ -145,7 +145,7 @@ def _origin_of(
         scores = _if_stored(run, settings) if run else None
         return (scores.rubric, scores.origin) if scores else (None, None)
     rubric = load_rubric(reference)
-    named = origin_entry(rubric, Lineup(settings).grading_model(), settings.method)
+    named = origin_entry(rubric, ModelPool(settings).grading_model(), settings.method)
     for scores in filter(None, (_if_stored(run, settings) for run in _runs_named_in(table))):
         if changed := scores.origin.origin.differences(named.origin):
             message = f"this table was scored by {scores.run.id}, with another {' and '.join(changed)}"

@@ -12,8 +12,8 @@ from graph_engine.options.project import resolve, validate
 from graph_engine.options.settings import Settings
 from graph_engine.results.judged import read_judged
 from graph_engine.results.stored import load_result
-from graph_engine.running.model_pool import Lineup
-from graph_engine.running.run import Progress, judge_conversations, open_intake, panel_for
+from graph_engine.running.model_pool import ModelPool
+from graph_engine.running.run import Progress, assignments_for, judge_conversations, open_intake
 from graph_engine.simulate import gate
 from graph_engine.simulate.options import CurationOptions, GateOptions, SimulationOptions
 from graph_engine.simulate.outcome import Simulation
@@ -77,9 +77,9 @@ def gate_simulator(
 async def _curate(store: Store, run: str, states: Sequence[str], settings: CurationOptions) -> Curation:
     ids = chosen_ids(load_result(store, run), states)
     conversations = [judged.conversation for judged in read_judged(store, run, ids)]
-    async with Lineup(settings) as lineup:
-        model = lineup.model()
-        lineup.require_keys()
+    async with ModelPool(settings) as pool:
+        model = pool.model()
+        pool.require_keys()
         return await curate_all(store, run, conversations, model)
 
 
@@ -108,9 +108,9 @@ async def _require_judgeable(
     store: Store, decider: Decider, scenarios: Sequence[Scenario], settings: Settings
 ) -> None:
     """The models, keys and facts of the agent's graph are checked before the agent acts."""
-    async with Lineup(settings) as lineup:
-        panel_for(decider.graph, lineup, settings)
-        lineup.require_keys()
+    async with ModelPool(settings) as pool:
+        assignments_for(decider.graph, pool, settings)
+        pool.require_keys()
     with open_intake(store, [use.judge for use in decider.graph.judges.values()], settings) as intake:
         intake.take(map(gate.stand_in, scenarios))
 

@@ -7,20 +7,20 @@ from graph_engine.api.sync import wait_for
 from graph_engine.errors import refuse
 from graph_engine.options.project import resolve
 from graph_engine.options.settings import JudgingOptions, StoreOptions
-from graph_engine.running.example_results import Examination, examine
+from graph_engine.running.example_results import ExampleResults, try_examples
 from graph_engine.running.run import Progress
 from graph_engine.store.database import Store
 
 
-class ExaminationOptions(StoreOptions, JudgingOptions):
+class ExampleOptions(StoreOptions, JudgingOptions):
     pass
 
 
-def examine_judges(graph: GraphSource, *, progress: Progress | None = None, **options: Any) -> Examination:
+def try_judges(graph: GraphSource, *, progress: Progress | None = None, **options: Any) -> ExampleResults:
     """Answers are stored and reused. `options`: `store`, and those of `run` that choose a model."""
-    settings, loaded = resolve(ExaminationOptions, options), decider_for(graph).graph
+    settings, loaded = resolve(ExampleOptions, options), decider_for(graph).graph
     judges = {name: use.judge for name, use in loaded.judges.items()}
     if not any(judge.examples for judge in judges.values()):
         raise refuse(f"no judge of `{loaded.label}` has examples", "add `examples` to one", loaded.location)
     with Store(settings.store) as store:
-        return wait_for(examine(store, judges, settings, progress))
+        return wait_for(try_examples(store, judges, settings, progress))

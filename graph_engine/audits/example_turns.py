@@ -10,7 +10,7 @@ _SPEAKERS: dict[Role, Speaker] = {
 }
 
 
-def spoken_turns(conversation: Conversation) -> tuple[tuple[Speaker, str], ...]:
+def example_turns(conversation: Conversation) -> tuple[tuple[Speaker, str], ...]:
     """What was said, and no tool calls or results: a head does not read them."""
     said = [turn for turn in conversation.turns if turn.role in _SPEAKERS and turn.text.strip()]
     return tuple((_SPEAKERS[turn.role], turn.text.strip()) for turn in said)

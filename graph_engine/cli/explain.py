@@ -23,11 +23,11 @@ def explain(
 ) -> Output:
     """Say why a conversation ended where it did: the rule, the verdicts, their reasons and the evidence."""
     from graph_engine.api import explaining
-    from graph_engine.report.explanation import show_account
+    from graph_engine.report.explanation import show_explanation
     from graph_engine.report.requests import show_requests
 
     if prompt is not None:
         sent = explaining.sent_for(run, conversation, prompt, **options)
         return Output(sent.to_dict(), show_requests(sent))
-    account = explaining.explain(run, conversation, **options)
-    return Output(account.to_dict(), show_account(account, full=full))
+    explained = explaining.explain(run, conversation, **options)
+    return Output(explained.to_dict(), show_explanation(explained, full=full))

@@ -64,14 +64,14 @@ def _cases(graph: "Graph") -> Output:
 def _with_examples(cases: Output, graph: "Graph", options: dict[str, Any]) -> Output:
     from rich.console import Group
 
-    from graph_engine.api.testing_judges import examine_judges
-    from graph_engine.report.example_results import show_examination
+    from graph_engine.api.testing_judges import try_judges
+    from graph_engine.report.example_results import show_example_results
     from graph_engine.report.text import text
 
     with showing_progress() as progress:
-        exam = examine_judges(graph, progress=progress, **options)
+        exam = try_judges(graph, progress=progress, **options)
     ok = cases.data["ok"] and exam.ok
     only_calls_failed = cases.data["ok"] and exam.count("error") and not exam.count("failed")
     status = Status.FINE if ok else Status.FAILED_CALLS if only_calls_failed else Status.FAILED
-    view = Group(text(cases.view), show_examination(exam))
+    view = Group(text(cases.view), show_example_results(exam))
     return Output({**cases.data, **exam.to_dict(), "ok": ok}, view, status, [*cases.warnings, *exam.warnings])

@@ -31,7 +31,7 @@ def people_among(words: Iterable[str]) -> set[str]:
     return {word for word in known & VAGUE if ROLES[word] in taken}
 
 
-class Cast:
+class SpeakerRoles:
     """The roles of a whole file. A vague word that is a person in one conversation is so in all."""
 
     def __init__(self) -> None:

@@ -54,11 +54,11 @@ def find_flips(pairs: pl.DataFrame, meaning: Meaning, inputs: Mapping[str, Input
         given = inputs.get(row["id"], {})
         key = (*old.values(), *new.values(), *given.values())
         if key not in known:
-            known[key] = _Inquiry(meaning, old, new, given, rates if was == now else ()).why()
+            known[key] = _CauseSearch(meaning, old, new, given, rates if was == now else ()).why()
         yield Flip(row["id"], was, now, *known[key], rates)
 
 
-class _Inquiry:
+class _CauseSearch:
     """Makes some of the changes and not others, to see which ones the flip needs."""
 
     def __init__(

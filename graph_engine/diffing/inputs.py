@@ -92,8 +92,8 @@ class Records:
 
     def _causes(self, name: str, old: Row[Any], new: Row[Any]) -> Iterator[str]:
         judge = self._judges[name][1]
-        findings = old.findings[self._meaning.old_name(name)], new.findings[name]
-        asked = all(finding["answers"] or "asks_key" in finding for finding in findings)
+        judge_results = old.judge_results[self._meaning.old_name(name)], new.judge_results[name]
+        asked = all(judge_result["answers"] or "asks_key" in judge_result for judge_result in judge_results)
         if name in self._edited:
             yield "judge"
         if _conversation(judge, old) != _conversation(judge, new):

@@ -14,7 +14,7 @@ from graph_engine.diffing.flips import Verdicts, verdicts_of
 from graph_engine.diffing.inputs import Inputs
 from graph_engine.diffing.meaning import Meaning
 from graph_engine.diffing.pairs import SIDES, column
-from graph_engine.logic.assumptions import Reading
+from graph_engine.logic.assumptions import VerdictValues
 from graph_engine.logic.decision import Outcome
 from graph_engine.logic.diagrams import within_limits
 from graph_engine.logic.versions import Versions
@@ -101,7 +101,7 @@ class _Joint:
     def __init__(self, meaning: Meaning) -> None:
         self._meaning = meaning
         self._versions = Versions(meaning.old.graph, meaning.new.graph)
-        self._readings = [Reading(side.graph, for_bounds=True) for side in (meaning.old, meaning.new)]
+        self._readings = [VerdictValues(side.graph, for_bounds=True) for side in (meaning.old, meaning.new)]
         self._known: dict[object, dict[str, NDArray[np.bool_]]] = {}
 
     def possible(self, row: Mapping[str, Any], inputs: Inputs) -> dict[str, NDArray[np.bool_]]:

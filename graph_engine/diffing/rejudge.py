@@ -8,17 +8,17 @@ from context_store import ContextStore
 from graph_engine.conversations.transcript import Conversation
 from graph_engine.diffing.pairs import DiffOptions
 from graph_engine.errors import Problem, refuse
-from graph_engine.judging.assignments import Panel
+from graph_engine.judging.assignments import Assignments
 from graph_engine.logic.decider import Decider
 from graph_engine.options.project import validate
 from graph_engine.options.settings import ReadOptions, SelectOptions
-from graph_engine.planning.plan import Plan, Rehearsal, over_budget, planning_stores
+from graph_engine.planning.plan import DryRun, Plan, over_budget, planning_stores
 from graph_engine.results.judged import read_judged
 from graph_engine.results.run_info import RunInfo
 from graph_engine.running.facts import Facts, needs_facts
-from graph_engine.running.intake import Intake, Item
-from graph_engine.running.model_pool import Lineup
-from graph_engine.running.run import Progress, panel_for, record_runs
+from graph_engine.running.intake import Intake, ReadyConversation
+from graph_engine.running.model_pool import ModelPool
+from graph_engine.running.run import Progress, assignments_for, record_runs
 from graph_engine.store.database import Store
 from graph_engine.store.runs import find_run
 
@@ -51,36 +51,38 @@ class Rejudging:
 
     async def judge(self, progress: Progress | None) -> str:
         """Make a run of the graph on the conversations of the stored one. Returns its id."""
-        async with Lineup(self._settings) as lineup:
-            panels = [(self._decider, self._panel(lineup))]
-            lineup.require_keys()
+        async with ModelPool(self._settings) as pool:
+            all_assignments = [(self._decider, self._assignments(pool))]
+            pool.require_keys()
             with self._intake(self._store.context) as intake:
                 intake.take(intake.conversations(self._store, self._run.id))
-                [made] = await record_runs(self._store, panels, lineup, intake, self._settings, progress)
+                [made] = await record_runs(
+                    self._store, all_assignments, pool, intake, self._settings, progress
+                )
                 return made
 
     async def plan(self, progress: Progress | None) -> Plan:
         """What `judge` would cost."""
         settings, graph = self._settings, self._decider.graph
-        async with Lineup(settings) as lineup:
-            panel = self._panel(lineup)
-            rehearsal = Rehearsal([self._decider], [panel], settings)
+        async with ModelPool(settings) as pool:
+            assignments = self._assignments(pool)
+            dry_run = DryRun([self._decider], [assignments], settings)
             with planning_stores(settings) as (store, holder), self._intake(holder.context) as intake:
                 intake.take(intake.conversations(store, self._run.id))
-                await rehearsal.hear(intake, store, holder, progress)
+                await dry_run.judge(intake, store, holder, progress)
             warnings = [
                 *graph.warnings,
-                *lineup.warnings(panel),
+                *pool.warnings(assignments),
                 *intake.warnings,
                 *map(Problem, self.warnings),
             ]
-        return rehearsal.plan((graph,), intake, [*warnings, *over_budget(rehearsal.needs, settings)])
+        return dry_run.plan((graph,), intake, [*warnings, *over_budget(dry_run.needs, settings)])
 
-    def _panel(self, lineup: Lineup) -> Panel:
-        panel = panel_for(self._decider.graph, lineup, self._settings)
+    def _assignments(self, pool: ModelPool) -> Assignments:
+        assignments = assignments_for(self._decider.graph, pool, self._settings)
         if not self._any_model:
-            _require_same_models(self._run, lineup.describe(panel))
-        return panel
+            _require_same_models(self._run, pool.describe(assignments))
+        return assignments
 
     def _intake(self, context: ContextStore) -> "_StoredIntake":
         return _StoredIntake(
@@ -96,7 +98,7 @@ class _StoredIntake(Intake):
         self._keeps_snapshots = pinned and needs_facts(judges)
         self._stored: dict[str, tuple[str | None, float | None]] = {}
 
-    def __iter__(self) -> Iterator[Item]:
+    def __iter__(self) -> Iterator[ReadyConversation]:
         for item in super().__iter__():
             snapshot, weight = self._stored[item.conversation.id]
             yield replace(item, snapshot=snapshot if self._keeps_snapshots else item.snapshot, weight=weight)

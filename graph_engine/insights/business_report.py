@@ -14,7 +14,7 @@ from graph_engine.conversations.transcript import Role
 from graph_engine.definitions.graph import Graph
 from graph_engine.errors import did_you_mean, refuse
 from graph_engine.insights.overview import own_column
-from graph_engine.insights.shown_conversations import Exhibits
+from graph_engine.insights.shown_conversations import ShownConversations
 from graph_engine.logic.causes import levels
 from graph_engine.logic.structure import definitions, names_beneath
 from graph_engine.options.settings import RateOptions
@@ -86,12 +86,15 @@ def masked_gap(gap: Gap, hide: Mask, ids: Mapping[str, str]) -> Gap:
     return replace(gap, wordings=wordings, conversations=tuple(ids[name] for name in gap.conversations))
 
 
-def masked_exhibits(
-    exhibits: Exhibits, judges: Collection[str], hide: Mask, ids: Mapping[str, str]
-) -> Exhibits:
+def masked_conversations(
+    shown_conversations: ShownConversations, judges: Collection[str], hide: Mask, ids: Mapping[str, str]
+) -> ShownConversations:
     """Built from a list of what may be sent, so that whatever is added to an exhibit stays at home."""
-    masked = [{"id": ids[shown["id"]], **_masked(shown, judges, hide)} for shown in exhibits.conversations]
-    return Exhibits(len(ids), masked)
+    masked = [
+        {"id": ids[shown["id"]], **_masked(shown, judges, hide)}
+        for shown in shown_conversations.conversations
+    ]
+    return ShownConversations(len(ids), masked)
 
 
 def _masked(shown: Mapping[str, Any], judges: Collection[str], hide: Mask) -> dict[str, Any]:

@@ -11,7 +11,7 @@ from context_store.evidence import Evidence, Passage
 from graph_engine.conversations.transcript import Conversation, Role
 from graph_engine.definitions.expression import spell
 from graph_engine.definitions.graph import Graph
-from graph_engine.judging.judge_result import Finding
+from graph_engine.judging.judge_result import JudgeResult
 from graph_engine.logic.decider import Decider
 from graph_engine.logic.decision import Outcome
 from graph_engine.logic.explanation import Explanation, explain
@@ -22,13 +22,13 @@ _OUTCOMES = {Outcome.HIT: "yes", Outcome.MISS: "no", Outcome.OUTSIDE: "not_count
 
 
 @dataclass(frozen=True)
-class Account:
+class ConversationExplanation:
     """A conversation's end state, with all that it rests on."""
 
     run: str
     graph: Graph
     conversation: Conversation
-    findings: Mapping[str, Finding]
+    judge_results: Mapping[str, JudgeResult]
     logic: Explanation
     evidence: Evidence | None
     passages: tuple[Passage, ...]
@@ -65,7 +65,7 @@ class Account:
             "causes": decision.causes,
             "nodes": dict(decision.nodes),
             "rates": self.rates,
-            "verdicts": {name: self._finding(name) for name in self.graph.judges},
+            "verdicts": {name: self._judge_result(name) for name in self.graph.judges},
             "turns": [turn.shown() for turn in self.conversation.turns],
             "evidence": self._evidence(),
         }
@@ -74,14 +74,14 @@ class Account:
         rule = self.graph.rules[index]
         return {"number": index + 1, "state": rule.state, "when": spell(rule.when)}
 
-    def _finding(self, name: str) -> dict[str, Any]:
-        finding = self.findings[name]
+    def _judge_result(self, name: str) -> dict[str, Any]:
+        judge_result = self.judge_results[name]
         answers = [
             {"model": one.model, "ask": one.ask and asdict(one.ask), **asdict(one.judgment)}
-            for one in finding.answers
+            for one in judge_result.answers
         ]
         assumed = self.logic.decision.assumed.get(name)
-        return {**asdict(finding.judgment), "assumed": assumed, "answers": answers}
+        return {**asdict(judge_result.judgment), "assumed": assumed, "answers": answers}
 
     def _evidence(self) -> dict[str, Any] | None:
         if self.evidence is None:
@@ -90,16 +90,20 @@ class Account:
         return {"snapshot": self.evidence.snapshot, "excerpt": self.evidence.excerpt, "passages": passages}
 
 
-def account_of(run: str, decider: Decider, judged: Judged, evidence: Evidence | None) -> Account:
+def explain_conversation(
+    run: str, decider: Decider, judged: Judged, evidence: Evidence | None
+) -> ConversationExplanation:
     conversation, logic = judged.conversation, explain(decider, judged.verdicts)
     if conversation.scope is Scope.OPENING:
         # Assumptions could give it a state, but a run gives it none.
         stateless = replace(logic.decision, state=None, possible_states=(), rule=None, causes=())
         logic = Explanation(stateless, (), {}, ())
     said = [turn.text for turn in conversation.turns if turn.role in (Role.CUSTOMER, Role.AGENT)]
-    reasons = [judged.findings[name].judgment.reason for name in logic.forcing]
+    reasons = [judged.judge_results[name].judgment.reason for name in logic.forcing]
     passages = _nearest_first(evidence.passages if evidence else (), _words([*said, *reasons]))
-    return Account(run, decider.graph, conversation, judged.findings, logic, evidence, passages)
+    return ConversationExplanation(
+        run, decider.graph, conversation, judged.judge_results, logic, evidence, passages
+    )
 
 
 def _nearest_first(passages: tuple[Passage, ...], said: set[str]) -> tuple[Passage, ...]:

@@ -8,10 +8,10 @@ from typing import Any
 from pydantic import BaseModel
 
 from graph_engine.errors import did_you_mean, refuse
-from graph_engine.insights.explain import Account
+from graph_engine.insights.explain import ConversationExplanation
 from graph_engine.judging.endpoint_model import AsksReply, VerdictReply
-from graph_engine.judging.judge_input import Ask, Case, Question
-from graph_engine.judging.judge_result import Finding
+from graph_engine.judging.judge_input import Ask, JudgeInput, Question
+from graph_engine.judging.judge_result import JudgeResult
 from graph_engine.judging.prompts import Prompts, Templates
 from graph_engine.models.settings import EndpointSettings, Prompt, request_body
 
@@ -39,25 +39,30 @@ class Sent:
         return asdict(self)
 
 
-def requests_behind(account: Account, judge: str, setup: Mapping[str, Any]) -> Sent:
+def requests_behind(explained: ConversationExplanation, judge: str, setup: Mapping[str, Any]) -> Sent:
     """`setup` is the run's, with its models and its templates."""
-    if judge not in account.graph.judges:
-        fix = did_you_mean(judge, account.graph.judges, f"use one of: {', '.join(account.graph.judges)}")
-        raise refuse(f"`{account.graph.label}` has no judge `{judge}`", fix)
+    if judge not in explained.graph.judges:
+        fix = did_you_mean(judge, explained.graph.judges, f"use one of: {', '.join(explained.graph.judges)}")
+        raise refuse(f"`{explained.graph.label}` has no judge `{judge}`", fix)
     models = {name: model for name, model in setup["models"].items() if judge in model["judges"]}
-    prompts = Prompts(Templates(setup["templates"]), Case(account.conversation, account.evidence))
-    requests = tuple(_requests(account, judge, models, prompts))
-    return Sent(judge, requests, _note(account.findings[judge], bool(requests)))
+    prompts = Prompts(Templates(setup["templates"]), JudgeInput(explained.conversation, explained.evidence))
+    requests = tuple(_requests(explained, judge, models, prompts))
+    return Sent(judge, requests, _note(explained.judge_results[judge], bool(requests)))
 
 
-def _requests(account: Account, judge: str, models: Models, prompts: Prompts) -> Iterator[Request]:
-    finding, endpoints = account.findings[judge], {name for name, model in models.items() if "url" in model}
-    finder = finding.answers[0].model if finding.answers else next(iter(models), "")
-    if finding.asks_key and finder in endpoints:
+def _requests(
+    explained: ConversationExplanation, judge: str, models: Models, prompts: Prompts
+) -> Iterator[Request]:
+    judge_result, endpoints = (
+        explained.judge_results[judge],
+        {name for name, model in models.items() if "url" in model},
+    )
+    finder = judge_result.answers[0].model if judge_result.answers else next(iter(models), "")
+    if judge_result.asks_key and finder in endpoints:
         yield Request(finder, "asks", None, 1, _body(models[finder], prompts.for_asks(), AsksReply))
-    for (name, ask), trials in Counter((answer.model, answer.ask) for answer in finding.answers).items():
+    for (name, ask), trials in Counter((answer.model, answer.ask) for answer in judge_result.answers).items():
         if name in endpoints:
-            prompt = prompts.for_question(Question(account.graph.judges[judge].judge, ask))
+            prompt = prompts.for_question(Question(explained.graph.judges[judge].judge, ask))
             yield Request(name, "verdict", ask, trials, _body(models[name], prompt, VerdictReply))
 
 
@@ -68,11 +73,11 @@ def _body(model: Mapping[str, Any], prompt: Prompt, schema: type[BaseModel]) -> 
     return request_body(settings, prompt, schema)
 
 
-def _note(finding: Finding, sent: bool) -> str:
+def _note(judge_result: JudgeResult, sent: bool) -> str:
     if sent:
-        causes = {finding.judgment.cause, *(answer.judgment.cause for answer in finding.answers)}
+        causes = {judge_result.judgment.cause, *(answer.judgment.cause for answer in judge_result.answers)}
         return "A prompt was too long, and may have been held back unsent." * ("too_long" in causes)
-    if finding.answers or finding.asks_key:
+    if judge_result.answers or judge_result.asks_key:
         return "No prompt was sent: the embedded model answered, on this machine, and it takes none."
-    judgment = finding.judgment
+    judgment = judge_result.judgment
     return f"No prompt was sent: the verdict is `{judgment.verdict}` without a model. {judgment.reason}"

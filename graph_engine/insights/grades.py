@@ -15,7 +15,7 @@ MOST_SHOWN = 100
 
 
 @dataclass(frozen=True)
-class GradeDossier:
+class GradeReportData:
     scores: Scores
     shown: Sequence[tuple[Scorecard, Conversation]]
 
@@ -31,9 +31,9 @@ def lowest_first(scores: Scores) -> list[Scorecard]:
     return sorted(scores.cards, key=lambda card: (card.overall.score is None, card.overall.score or 0))
 
 
-def grade_dossier(store: Store, run: str) -> GradeDossier:
+def grade_report_data(store: Store, run: str) -> GradeReportData:
     scores = load_scores(store, run)
     cards = lowest_first(scores)[:MOST_SHOWN]
     judged = read_judged(store, scores.run.id, [card.id for card in cards])
     conversations = {one.conversation.id: one.conversation for one in judged}
-    return GradeDossier(scores, [(card, conversations[card.id]) for card in cards])
+    return GradeReportData(scores, [(card, conversations[card.id]) for card in cards])

@@ -4,9 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
-from graph_engine.insights import business_report as merchant
-from graph_engine.insights import overview
-from graph_engine.insights.shown_conversations import MOST_CONVERSATIONS, Exhibits, choose, exhibit
+from graph_engine.insights import business_report, overview
+from graph_engine.insights.shown_conversations import (
+    MOST_CONVERSATIONS,
+    ShownConversations,
+    choose,
+    choose_shown,
+)
 from graph_engine.results.result import Result
 from graph_engine.store.database import Store
 from graph_engine.worklists.defects import Defect, rank_defects
@@ -29,7 +33,7 @@ class Worklist:
 
 
 @dataclass(frozen=True)
-class Dossier:
+class ReportData:
     result: Result
     rates: Sequence[str]
     failing: Sequence[str]
@@ -39,11 +43,11 @@ class Dossier:
     unjudged: int
     """Conversations with a missing verdict that may hide a gap."""
     worklists: Sequence[Worklist]
-    exhibits: Exhibits
+    shown_conversations: ShownConversations
 
 
 @dataclass(frozen=True)
-class RunDossier(Dossier):
+class RunReportData(ReportData):
     counts: dict[str, int]
     tree: Sequence[overview.Branch]
     slicing: overview.Slicing | None
@@ -51,16 +55,16 @@ class RunDossier(Dossier):
 
 
 @dataclass(frozen=True)
-class MerchantDossier(Dossier):
+class BusinessReportData(ReportData):
     business: str
 
 
-def run_dossier(store: Store | None, result: Result, first: Sequence[str] = ()) -> RunDossier:
+def run_report_data(store: Store | None, result: Result, first: Sequence[str] = ()) -> RunReportData:
     """`first` names conversations that a sample should hold before any others."""
     gaps, counts = _gaps(store, result), overview.graph_counts(result)
     worklists = _worklists(gaps or (), _MOST_GAPS)
     examples = _examples([gap for worklist in worklists for gap in worklist.shown], EXAMPLES)
-    return RunDossier(
+    return RunReportData(
         result=result,
         rates=list(result.graph.rates),
         failing=overview.failing_states(result),
@@ -68,7 +72,7 @@ def run_dossier(store: Store | None, result: Result, first: Sequence[str] = ()) 
         gaps=gaps,
         unjudged=count_unjudged(result),
         worklists=worklists,
-        exhibits=exhibit(store, result, choose(result, [*first, *examples])),
+        shown_conversations=choose_shown(store, result, choose(result, [*first, *examples])),
         counts=counts,
         tree=overview.cause_tree(result, counts),
         slicing=overview.slicing(result),
@@ -76,21 +80,23 @@ def run_dossier(store: Store | None, result: Result, first: Sequence[str] = ()) 
     )
 
 
-def merchant_dossier(store: Store | None, whole: Result, business: str) -> MerchantDossier:
-    result, judges = merchant.own_result(whole, business), gap_judges(whole.graph)
+def business_report_data(store: Store | None, whole: Result, business: str) -> BusinessReportData:
+    result, judges = business_report.own_result(whole, business), gap_judges(whole.graph)
     found = _gaps(store, result)
-    hide = merchant.mask_for(store, business, found or ())
-    ids = merchant.safe_ids(found or (), hide)
-    gaps = None if found is None else [merchant.masked_gap(gap, hide, ids) for gap in found]
-    exhibits = exhibit(store, result, _examples(found or (), MOST_CONVERSATIONS)[:MOST_CONVERSATIONS])
-    return MerchantDossier(
+    hide = business_report.mask_for(store, business, found or ())
+    ids = business_report.safe_ids(found or (), hide)
+    gaps = None if found is None else [business_report.masked_gap(gap, hide, ids) for gap in found]
+    shown_conversations = choose_shown(
+        store, result, _examples(found or (), MOST_CONVERSATIONS)[:MOST_CONVERSATIONS]
+    )
+    return BusinessReportData(
         result=result,
-        rates=merchant.own_rates(result.graph),
+        rates=business_report.own_rates(result.graph),
         failing=overview.failing_states(result),
         trend=overview.trend(result),
         gaps=gaps,
         worklists=_worklists(gaps or (), _MOST_GAPS_OF_ONE),
-        exhibits=merchant.masked_exhibits(exhibits, judges, hide, ids),
+        shown_conversations=business_report.masked_conversations(shown_conversations, judges, hide, ids),
         business=business,
         unjudged=count_unjudged(result),
     )

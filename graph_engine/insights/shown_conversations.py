@@ -11,7 +11,7 @@ import polars as pl
 
 from graph_engine.conversations.transcript import Turn
 from graph_engine.insights.overview import own_column
-from graph_engine.judging.judge_result import Finding
+from graph_engine.judging.judge_result import JudgeResult
 from graph_engine.results.deciding import private
 from graph_engine.results.judged import Judged, read_judged
 from graph_engine.results.result import Result
@@ -27,7 +27,7 @@ _BATCH = 50
 
 
 @dataclass
-class Exhibits:
+class ShownConversations:
     """Plain data, as the page's script reads it."""
 
     total: int
@@ -46,9 +46,9 @@ def choose(result: Result, first: Sequence[str] = ()) -> list[str]:
     return list(islice(wanted, MOST_CONVERSATIONS))
 
 
-def exhibit(store: Store | None, result: Result, ids: Sequence[str]) -> Exhibits:
+def choose_shown(store: Store | None, result: Result, ids: Sequence[str]) -> ShownConversations:
     """Those of `ids` that fit, the earlier first. With no store there are verdicts alone."""
-    found, size = Exhibits(result.summary.conversations), 0
+    found, size = ShownConversations(result.summary.conversations), 0
     rows = result.decided().filter(pl.col("id").is_in(list(ids))).collect()
     by_id = {row["id"]: row for row in rows.iter_rows(named=True)}
     for name, judged in _judged(store, result, [name for name in ids if name in by_id]):
@@ -97,7 +97,7 @@ def _detail(
     }
     detail = {
         "turns": [_turn(number, turn) for number, turn in enumerate(judged.conversation.turns, 1)],
-        "verdicts": [_verdict(name, judged.findings[name]) for name in judges],
+        "verdicts": [_verdict(name, judged.judge_results[name]) for name in judges],
         "metadata": [
             [key, _cut(as_text(value) or "")] for key, value in judged.conversation.metadata.items()
         ],
@@ -117,14 +117,14 @@ def _turn(number: int, turn: Turn) -> dict[str, Any]:
     }
 
 
-def _verdict(judge: str, finding: Finding) -> dict[str, Any]:
-    judgment = finding.judgment
+def _verdict(judge: str, judge_result: JudgeResult) -> dict[str, Any]:
+    judgment = judge_result.judgment
     return {
         "judge": judge,
         "verdict": judgment.verdict.value,
         "reason": _cut(judgment.reason or judgment.cause or ""),
         "turns": list(judgment.turns),
-        "asks": [[_cut(ask.text), answer.verdict.value] for ask, answer in finding.by_ask if ask],
+        "asks": [[_cut(ask.text), answer.verdict.value] for ask, answer in judge_result.by_ask if ask],
     }
 
 

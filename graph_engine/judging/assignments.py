@@ -19,7 +19,7 @@ class Voter:
 
 
 @dataclass(frozen=True)
-class Seat:
+class Assignment:
     """A judge with those who answer it. It has no voters where a rule or a column decides."""
 
     judge: Judge
@@ -32,13 +32,13 @@ class Seat:
     """Code that decides it."""
 
 
-Panel = Mapping[str, Seat]
+Assignments = Mapping[str, Assignment]
 
 
-def graded_seat(judge: Judge, grader: Grader) -> Seat:
-    return Seat(judge, (Voter(grader.model, 0, grader.model.identity(judge)),), grader=grader)
+def assign_grader(judge: Judge, grader: Grader) -> Assignment:
+    return Assignment(judge, (Voter(grader.model, 0, grader.model.identity(judge)),), grader=grader)
 
 
-def seat(judge: Judge, models: Sequence[Model], trials: int = 1) -> Seat:
+def assign(judge: Judge, models: Sequence[Model], trials: int = 1) -> Assignment:
     voters = tuple(Voter(model, trial, model.identity(judge)) for model in models for trial in range(trials))
-    return Seat(judge, voters, models[0].identity(None) if judge.per_ask else None)
+    return Assignment(judge, voters, models[0].identity(None) if judge.per_ask else None)

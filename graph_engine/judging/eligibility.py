@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 
 from graph_engine.conversations.transcript import Conversation, Role
 from graph_engine.definitions.judge import Requirement
-from graph_engine.judging.judge_input import Case
+from graph_engine.judging.judge_input import JudgeInput
 from graph_engine.verdict import Judgment, Scope, Verdict
 
 NEEDS_CONTEXT = frozenset({Requirement.PROCEDURES, Requirement.BUSINESS_FACTS})
@@ -31,12 +31,12 @@ _FILLER = re.compile(
 )
 
 
-def observed(case: Case) -> frozenset[Requirement]:
+def observed(judge_input: JudgeInput) -> frozenset[Requirement]:
     """The requirements that this conversation, and its business's snapshot, meet."""
-    conversation = case.conversation
+    conversation = judge_input.conversation
     agent = [turn for _, turn in conversation.said_by(Role.AGENT)]
     replies = list(_replies(conversation))
-    kinds = case.evidence.kinds if case.evidence else frozenset()
+    kinds = judge_input.evidence.kinds if judge_input.evidence else frozenset()
     holds = {
         Requirement.AGENT_REPLY: bool(replies),
         Requirement.TWO_AGENT_TURNS: sum(bool(turn.text.strip()) for turn in agent) >= 2,

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from graph_engine.definitions.judge import Judge
 from graph_engine.errors import Problem
 from graph_engine.judging.embedded.model import Embedded
-from graph_engine.judging.judge_input import Ask, Case, Question
+from graph_engine.judging.judge_input import Ask, JudgeInput, Question
 from graph_engine.judging.model import Deliver
 from graph_engine.verdict import Judgment
 
@@ -29,17 +29,17 @@ class EmbeddedModel:
     def check(self, judge: Judge) -> list[Problem]:
         return self._methods.check(judge)
 
-    async def asks(self, case: Case) -> tuple[Ask, ...] | Judgment:
+    async def asks(self, judge_input: JudgeInput) -> tuple[Ask, ...] | Judgment:
         async with self._cores:
-            return await asyncio.to_thread(self._methods.asks, case.conversation)
+            return await asyncio.to_thread(self._methods.asks, judge_input.conversation)
 
-    async def answer(self, case: Case, questions: Sequence[Question], deliver: Deliver) -> None:
+    async def answer(self, judge_input: JudgeInput, questions: Sequence[Question], deliver: Deliver) -> None:
         async with self._cores:
-            judgments = await asyncio.to_thread(self._answer, case, questions)
+            judgments = await asyncio.to_thread(self._answer, judge_input, questions)
         for question, judgment in zip(questions, judgments, strict=True):
             deliver(question, judgment)
 
-    def _answer(self, case: Case, questions: Sequence[Question]) -> list[Judgment]:
+    def _answer(self, judge_input: JudgeInput, questions: Sequence[Question]) -> list[Judgment]:
         # A judge without `evidence` has none in its key, so it must not see any.
-        bare = Case(case.conversation)
-        return [self._methods.answer(case if one.judge.evidence else bare, one) for one in questions]
+        bare = JudgeInput(judge_input.conversation)
+        return [self._methods.answer(judge_input if one.judge.evidence else bare, one) for one in questions]

@@ -9,7 +9,7 @@ from graph_engine.conversations.transcript import Conversation
 from graph_engine.definitions.judge import Judge
 from graph_engine.errors import Problem
 from graph_engine.fingerprint import fingerprint
-from graph_engine.judging.judge_input import Ask, Case, Question
+from graph_engine.judging.judge_input import Ask, JudgeInput, Question
 from graph_engine.judging.model import Deliver, together
 from graph_engine.judging.prompts import Prompts, Templates
 from graph_engine.models.endpoint import Endpoint
@@ -56,18 +56,18 @@ class EndpointModel:
     async def complete(self, prompt: Prompt, schema: type[BaseModel]) -> BaseModel:
         return await self.endpoint.complete(prompt, schema)
 
-    async def asks(self, case: Case) -> tuple[Ask, ...] | Judgment:
+    async def asks(self, judge_input: JudgeInput) -> tuple[Ask, ...] | Judgment:
         try:
-            reply = await self.endpoint.complete(Prompts(self.templates, case).for_asks(), AsksReply)
+            reply = await self.endpoint.complete(Prompts(self.templates, judge_input).for_asks(), AsksReply)
         except CallFailed as failure:
             return _failed(failure, "The customer's asks could not be found: ")
-        last = len(case.conversation.turns)
+        last = len(judge_input.conversation.turns)
         asks = [Ask(ask.text.strip(), min(max(ask.turn, 1), last)) for ask in reversed(reply.asks)]
         distinct = {ask.text.casefold(): ask for ask in asks if ask.text}
         return tuple(sorted(distinct.values(), key=lambda ask: (ask.turn, ask.text)))
 
-    async def answer(self, case: Case, questions: Sequence[Question], deliver: Deliver) -> None:
-        prompts = Prompts(self.templates, case)
+    async def answer(self, judge_input: JudgeInput, questions: Sequence[Question], deliver: Deliver) -> None:
+        prompts = Prompts(self.templates, judge_input)
 
         async def put(question: Question) -> None:
             try:
@@ -75,7 +75,7 @@ class EndpointModel:
             except CallFailed as failure:
                 deliver(question, _failed(failure))
             else:
-                deliver(question, _judgment(reply, case.conversation))
+                deliver(question, _judgment(reply, judge_input.conversation))
 
         # Requests sent together all miss the provider's cache, so the longest prefix goes ahead alone.
         first, *rest = sorted(questions, key=lambda question: not question.judge.evidence)

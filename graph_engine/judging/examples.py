@@ -6,15 +6,15 @@ from dataclasses import replace
 from context_store.evidence import Evidence, Kind, Passage
 from graph_engine.conversations.transcript import Attachment, Conversation, Role, ToolCall, Turn
 from graph_engine.definitions.judge import Example
-from graph_engine.judging.judge_input import Ask, Case
+from graph_engine.judging.judge_input import Ask, JudgeInput
 
 _MEDIA = {kind: Attachment(kind) for kind in ("image", "audio", "video", "file")}
 
 
-def case_of(example: Example) -> Case:
+def case_of(example: Example) -> JudgeInput:
     passages = (*_passages("procedures", example.procedures), *_passages("info", example.facts))
     evidence = Evidence("example", passages, kinds=frozenset(passage.kind for passage in passages))
-    return Case(Conversation("example", _turns(example), source=example.location), evidence)
+    return JudgeInput(Conversation("example", _turns(example), source=example.location), evidence)
 
 
 def ask_of(example: Example) -> Ask | None:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from graph_engine.definitions.judge import EmbeddedMethod, Example, Judge
 from graph_engine.errors import Problem
-from graph_engine.judging.assignments import Panel, Seat
+from graph_engine.judging.assignments import Assignment, Assignments
 from graph_engine.judging.model import Model
 
 _ENDPOINT = "to measure the new wording, choose an endpoint with --model"
@@ -18,20 +18,20 @@ _FIXES = {
 }
 
 
-def ignored_edits(panel: Panel) -> Iterator[Problem]:
-    for name, seat in panel.items():
-        for key in sorted(seat.judge.edited):
-            for reader, fix in _ignoring(seat, key):
+def ignored_edits(assignments: Assignments) -> Iterator[Problem]:
+    for name, assignment in assignments.items():
+        for key in sorted(assignment.judge.edited):
+            for reader, fix in _ignoring(assignment, key):
                 message = f"the edit to the `{key}` of `{name}` is ignored by {reader}"
-                yield Problem(message, fix, seat.judge.location, "ignored-edit", warning=True)
+                yield Problem(message, fix, assignment.judge.location, "ignored-edit", warning=True)
 
 
-def _ignoring(seat: Seat, key: str) -> Iterator[tuple[str, str]]:
-    judge = seat.judge
+def _ignoring(assignment: Assignment, key: str) -> Iterator[tuple[str, str]]:
+    judge = assignment.judge
     if judge.rule or judge.column:
         kind = "rule" if judge.rule else "column"
         yield f"the {kind} `{judge.rule or judge.column}`, which decides it", f"change or remove the `{kind}`"
-    for model in dict.fromkeys(voter.model for voter in seat.voters):
+    for model in dict.fromkeys(voter.model for voter in assignment.voters):
         if not _reads(model, judge, key):
             yield f"the model `{model.name}`", _FIXES[key]
 

@@ -17,7 +17,7 @@ class Ask:
 
 
 @dataclass(frozen=True, slots=True)
-class Case:
+class JudgeInput:
     conversation: Conversation
     evidence: Evidence | None = None
 

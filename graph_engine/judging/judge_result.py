@@ -21,7 +21,7 @@ class Answer:
 
 
 @dataclass(frozen=True, slots=True)
-class Finding:
+class JudgeResult:
     judgment: Judgment
     answers: tuple[Answer, ...] = ()
     """Empty where code decided."""
@@ -41,13 +41,13 @@ class Finding:
         return any(verdict is Verdict.YES and (ask, Verdict.NO) in votes for ask, verdict in votes)
 
 
-def conclude(answers: Sequence[Answer], asks_key: str | None = None) -> Finding:
+def conclude(answers: Sequence[Answer], asks_key: str | None = None) -> JudgeResult:
     """Votes settle each ask, and the verdict is the AND of the asks."""
     if not answers:
-        return Finding(Judgment(Verdict.NOT_APPLICABLE, "The customer asked for nothing."), (), asks_key)
+        return JudgeResult(Judgment(Verdict.NOT_APPLICABLE, "The customer asked for nothing."), (), asks_key)
     settled = _by_ask(answers)
     judgment = settled[0][1] if settled[0][0] is None else _all_of(settled)
-    return Finding(judgment, tuple(answers), asks_key)
+    return JudgeResult(judgment, tuple(answers), asks_key)
 
 
 def _by_ask(answers: Sequence[Answer]) -> list[tuple[Ask | None, Judgment]]:
@@ -91,19 +91,19 @@ def restore_judgment(body: Mapping[str, Any]) -> Judgment:
     return Judgment(Verdict(body["verdict"]), body["reason"], tuple(body["turns"]), *optional)
 
 
-def dump_finding(finding: Finding) -> dict[str, Any]:
+def dump_judge_result(judge_result: JudgeResult) -> dict[str, Any]:
     answers = [
         {"key": answer.key, "model": answer.model}
         | ({"ask": [answer.ask.text, answer.ask.turn]} if answer.ask else {})
-        | ({} if answer.judgment is finding.judgment else dump_judgment(answer.judgment))
-        for answer in finding.answers
+        | ({} if answer.judgment is judge_result.judgment else dump_judgment(answer.judgment))
+        for answer in judge_result.answers
     ]
-    asks = {"asks_key": finding.asks_key} if finding.asks_key else {}
-    grade = {"grade": finding.grade} if finding.grade else {}
-    return dump_judgment(finding.judgment) | {"answers": answers} | asks | grade
+    asks = {"asks_key": judge_result.asks_key} if judge_result.asks_key else {}
+    grade = {"grade": judge_result.grade} if judge_result.grade else {}
+    return dump_judgment(judge_result.judgment) | {"answers": answers} | asks | grade
 
 
-def restore_finding(body: Mapping[str, Any]) -> Finding:
+def restore_judge_result(body: Mapping[str, Any]) -> JudgeResult:
     judgment = restore_judgment(body)
     answers = tuple(
         Answer(
@@ -114,4 +114,4 @@ def restore_finding(body: Mapping[str, Any]) -> Finding:
         )
         for answer in body["answers"]
     )
-    return Finding(judgment, answers, body.get("asks_key"), body.get("grade"))
+    return JudgeResult(judgment, answers, body.get("asks_key"), body.get("grade"))

@@ -8,7 +8,7 @@ from pydantic import BaseModel
 
 from graph_engine.definitions.judge import Judge
 from graph_engine.errors import Problem
-from graph_engine.judging.judge_input import Ask, Case, Question
+from graph_engine.judging.judge_input import Ask, JudgeInput, Question
 from graph_engine.models.settings import Prompt
 from graph_engine.verdict import Judgment
 
@@ -29,10 +29,10 @@ class Model(Protocol):
     def check(self, judge: Judge) -> list[Problem]:
         """What would keep it from answering this judge, found before any call."""
 
-    async def asks(self, case: Case) -> tuple[Ask, ...] | Judgment:
+    async def asks(self, judge_input: JudgeInput) -> tuple[Ask, ...] | Judgment:
         """The customer's distinct asks or, where they cannot be had, the verdict that says why."""
 
-    async def answer(self, case: Case, questions: Sequence[Question], deliver: Deliver) -> None:
+    async def answer(self, judge_input: JudgeInput, questions: Sequence[Question], deliver: Deliver) -> None:
         """Answer many questions on one conversation, delivering each judgment as it arrives."""
 
 

@@ -12,7 +12,7 @@ from jinja2.sandbox import ImmutableSandboxedEnvironment
 from graph_engine.conversations.transcript import Conversation
 from graph_engine.errors import Location, refuse
 from graph_engine.fingerprint import fingerprint, short
-from graph_engine.judging.judge_input import Case, Question
+from graph_engine.judging.judge_input import JudgeInput, Question
 from graph_engine.models.settings import Prompt
 from graph_engine.resources import SHIPPED
 
@@ -84,11 +84,11 @@ def _read(path: Path) -> str:
 class Prompts:
     """The prompts about one conversation. What they share is rendered once."""
 
-    def __init__(self, templates: Templates, case: Case) -> None:
+    def __init__(self, templates: Templates, judge_input: JudgeInput) -> None:
         self._templates = templates
-        self._case = case
+        self._input = judge_input
         # A transcript cannot hold its own hash, so nothing in it can pass for a heading.
-        self.mark = short(case.conversation.digest)
+        self.mark = short(judge_input.conversation.digest)
 
     def for_question(self, question: Question) -> Prompt:
         judge = question.judge
@@ -111,11 +111,11 @@ class Prompts:
 
     @cached_property
     def _transcript(self) -> str:
-        return self._render("transcript", **_shown(self._case.conversation))
+        return self._render("transcript", **_shown(self._input.conversation))
 
     @cached_property
     def _evidence(self) -> str:
-        evidence = self._case.evidence
+        evidence = self._input.evidence
         passages = [
             {"kind": passage.kind, "title": passage.title, "text": passage.text}
             for passage in (evidence.passages if evidence else ())

@@ -17,7 +17,7 @@ def readings(use: JudgeUse, *, for_bounds: bool = False) -> dict[Verdict, bool]:
     return JUDGED | assumed
 
 
-class Reading:
+class VerdictValues:
     """How one graph reads verdicts, for states and values or for bounds."""
 
     def __init__(self, graph: Graph, *, for_bounds: bool = False) -> None:

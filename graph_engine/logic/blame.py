@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from graph_engine.definitions.expression import And, AtLeast, Expression, Name, Not, Or
-from graph_engine.logic.assumptions import Reading
+from graph_engine.logic.assumptions import VerdictValues
 from graph_engine.logic.changes import Change, assumption_change, node_change, rate_change, rule_change
 from graph_engine.logic.circuit import Circuit
 from graph_engine.logic.diagrams import Diagram
@@ -24,7 +24,9 @@ def responsible(versions: Versions, verdicts: Mapping[str, Verdict]) -> tuple[Ch
 def _blame(versions: Versions, verdicts: Mapping[str, Verdict], *, for_bounds: bool) -> Iterator[Change]:
     """Goes from the old results to the new in steps: first the logic, then one assumption at a time."""
     old, new = versions.old, versions.new
-    old_values, new_values = (Reading(s.graph, for_bounds=for_bounds).values(verdicts) for s in (old, new))
+    old_values, new_values = (
+        VerdictValues(s.graph, for_bounds=for_bounds).values(verdicts) for s in (old, new)
+    )
     before, after = _results(old, old_values), _results(new, new_values)
     values = old_values | {name: value for name, value in new_values.items() if name not in old.graph.judges}
     for result in versions.shared_rates if for_bounds else [STATE, *versions.shared_rates]:
@@ -61,11 +63,11 @@ def _logic(versions: Versions, result: str, values: Mapping[str, bool]) -> Itera
     space = versions.space
     differs = versions.states_differ() if result == STATE else versions.rate_differs(result)
     filling = Forcing(space).smallest(space.given(values)(differs)) or {}
-    trail = _Trail(versions, {**dict.fromkeys(space.names, True), **filling, **values})
+    trail = _DifferenceWalk(versions, {**dict.fromkeys(space.names, True), **filling, **values})
     return trail.state() if result == STATE else trail.rate(result)
 
 
-class _Trail:
+class _DifferenceWalk:
     """Descends through what differs between the graphs when every judge has a value."""
 
     def __init__(self, versions: Versions, values: Mapping[str, bool]) -> None:

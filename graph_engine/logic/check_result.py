@@ -9,7 +9,7 @@ from graph_engine.logic.proofs import Overlap
 
 
 @dataclass(frozen=True)
-class Checked:
+class CheckResult:
     graph: Graph | None
     """None where it could not be loaded, or is too tangled to prove."""
     problems: tuple[Problem, ...]

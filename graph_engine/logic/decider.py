@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from functools import lru_cache, partial
 
 from graph_engine.definitions.graph import Graph
-from graph_engine.logic.assumptions import JUDGED, Reading
+from graph_engine.logic.assumptions import JUDGED, VerdictValues
 from graph_engine.logic.causes import cause_diagrams
 from graph_engine.logic.circuit import Circuit
 from graph_engine.logic.decision import Decision
@@ -21,8 +21,8 @@ class Decider:
     def __init__(self, graph: Graph) -> None:
         self.graph = graph
         self.circuit = Circuit(graph)
-        self.reading = Reading(graph)
-        self._bounds_reading = Reading(graph, for_bounds=True)
+        self.reading = VerdictValues(graph)
+        self._bounds_reading = VerdictValues(graph, for_bounds=True)
         # Prices differ from one conversation to the next, so they stay out of what is remembered.
         self._decisiveness = lru_cache(REMEMBERED_PATTERNS)(partial(decisiveness, self.circuit))
         with within_limits(graph):

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Set
 
-from graph_engine.logic.assumptions import Reading
+from graph_engine.logic.assumptions import VerdictValues
 from graph_engine.logic.circuit import Circuit
 from graph_engine.logic.diagrams import Diagram, truth
 from graph_engine.verdict import Verdict
@@ -12,8 +12,8 @@ def decisiveness(circuit: Circuit, pattern: frozenset[tuple[str, Verdict]]) -> d
     """For each unasked judge that can change a result, the share of the others' answers for which it does."""
     verdicts = dict(pattern)
     asked = verdicts.keys()
-    values = Reading(circuit.graph).values(verdicts)
-    certain = Reading(circuit.graph, for_bounds=True).values(verdicts)
+    values = VerdictValues(circuit.graph).values(verdicts)
+    certain = VerdictValues(circuit.graph, for_bounds=True).values(verdicts)
     space, outcomes = circuit.space, circuit.outcomes
     ruled_out = [~where for where in circuit.states.values()]
     questions = _still_open(circuit, asked, values, ruled_out + outcomes)

@@ -14,7 +14,7 @@ from graph_engine.models.retries import FAULTY_ANSWERS, Outage, Tries
 from graph_engine.models.sender import Completion, Sender
 from graph_engine.models.settings import EndpointSettings, Prompt, request_body
 from graph_engine.models.statuses import stop
-from graph_engine.models.stop_signal import Halt
+from graph_engine.models.stop_signal import StopSignal
 from graph_engine.models.tokens import likely_tokens
 from graph_engine.models.usage import Budget, CallFailed, Usage
 
@@ -31,9 +31,9 @@ class Endpoint:
         self.settings = settings
         self.budget = budget or Budget()
         self._slots = asyncio.Semaphore(settings.concurrency)
-        self._halt = Halt()
+        self._stop_signal = StopSignal()
         self._outage = Outage()
-        self._sender = Sender(settings, self.budget, self._halt)
+        self._sender = Sender(settings, self.budget, self._stop_signal)
 
     async def __aenter__(self) -> Self:
         return self
@@ -71,12 +71,12 @@ class Endpoint:
 
     @asynccontextmanager
     async def _slot(self) -> AsyncIterator[None]:
-        async with self._halt.waiting():
+        async with self._stop_signal.waiting():
             await self._slots.acquire()
         try:
             yield
         except RunStopped as reason:
-            self._halt.stop(reason)
+            self._stop_signal.stop(reason)
             raise
         finally:
             self._slots.release()
@@ -128,7 +128,7 @@ class Endpoint:
         wait = tries.wait_after(failure.cause, self._sender.has_reached_server)
         if wait is None:
             raise self._give_up(failure) from None
-        async with self._halt.waiting():
+        async with self._stop_signal.waiting():
             await asyncio.sleep(wait)
 
     def _give_up(self, failure: CallFailed) -> CallFailed | RunStopped:

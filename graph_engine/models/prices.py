@@ -6,7 +6,7 @@ from graph_engine.models.settings import EndpointSettings, Price
 from graph_engine.models.usage import Usage
 
 
-class Meter:
+class Pricer:
     """Prices replies at the user's price, else at the provider's list price, else not at all."""
 
     def __init__(self, settings: EndpointSettings) -> None:

@@ -10,7 +10,7 @@ _LONGEST_PAUSE = 30
 _RECOVERY = 0.85
 
 
-class Pace:
+class RateLimit:
     """Spaces requests evenly, because providers enforce a minute's limit over much shorter spans."""
 
     def __init__(self, settings: EndpointSettings) -> None:

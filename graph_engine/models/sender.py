@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, Any
 
 from graph_engine.errors import RunStopped
 from graph_engine.models import retries
-from graph_engine.models.prices import Meter
-from graph_engine.models.rate_limit import Pace
+from graph_engine.models.prices import Pricer
+from graph_engine.models.rate_limit import RateLimit
 from graph_engine.models.replies import read_json, status_within
 from graph_engine.models.retries import Tries
 from graph_engine.models.settings import EndpointSettings
 from graph_engine.models.statuses import explain_status, stop
-from graph_engine.models.stop_signal import Halt
+from graph_engine.models.stop_signal import StopSignal
 from graph_engine.models.usage import Budget, CallFailed, Usage
 
 if TYPE_CHECKING:
@@ -31,21 +31,21 @@ class Completion:
 
 
 class Sender:
-    def __init__(self, settings: EndpointSettings, budget: Budget, halt: Halt) -> None:
+    def __init__(self, settings: EndpointSettings, budget: Budget, stop_signal: StopSignal) -> None:
         self.usage = Usage()
         self.has_reached_server = False
         self._settings = settings
         self._budget = budget
-        self._halt = halt
-        self._pace = Pace(settings)
-        self._meter = Meter(settings)
+        self._stop_signal = stop_signal
+        self._rate_limit = RateLimit(settings)
+        self._pricer = Pricer(settings)
         self._transport: Transport | None = None
 
     async def send(self, body: dict[str, Any], estimated_tokens: int, tries: Tries) -> Completion:
         transport = self._transport or self._connect()
-        async with self._halt.waiting():
-            await self._pace.wait(estimated_tokens)
-        self._halt.check()
+        async with self._stop_signal.waiting():
+            await self._rate_limit.wait(estimated_tokens)
+        self._stop_signal.check()
         self._budget.spend(estimated_tokens)
         self.usage += Usage(requests=1)
         sent_at = monotonic()
@@ -94,8 +94,8 @@ class Sender:
             return stop(
                 self._settings, f"asks for a wait of {wait:,.0f} s ({failure.detail})", "run again then"
             )
-        self._pace.slow_down(sent_at, response.retry_after)
-        if self._pace.pauses >= _MOST_PAUSES:
+        self._rate_limit.slow_down(sent_at, response.retry_after)
+        if self._rate_limit.pauses >= _MOST_PAUSES:
             what = f"turns every request away ({failure.detail})"
             return stop(self._settings, what, "run again later, with a lower --rpm or --tpm")
         return failure
@@ -103,10 +103,10 @@ class Sender:
     def _completion(self, body: dict[str, Any], raw: str, estimated_tokens: int) -> Completion:
         if not body:
             raise CallFailed("not_a_completion", "the reply is not a JSON object; check --base-url", raw)
-        usage = self._meter.read(body)
+        usage = self._pricer.read(body)
         self.usage += usage
         if usage.tokens:
             self._budget.correct(usage.tokens - estimated_tokens)
-            self._pace.correct(usage.tokens - estimated_tokens)
-        self._pace.speed_up()
+            self._rate_limit.correct(usage.tokens - estimated_tokens)
+        self._rate_limit.speed_up()
         return Completion(body, raw, usage.input_tokens)

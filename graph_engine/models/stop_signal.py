@@ -7,7 +7,7 @@ from contextlib import asynccontextmanager
 from graph_engine.errors import RunStopped
 
 
-class Halt:
+class StopSignal:
     def __init__(self) -> None:
         self._reason: str | None = None
         self._alarms: dict[asyncio.Timeout, None] = {}

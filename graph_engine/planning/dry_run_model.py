@@ -10,10 +10,10 @@ from graph_engine.conversations.transcript import Role
 from graph_engine.definitions.judge import Judge
 from graph_engine.errors import Problem
 from graph_engine.judging.endpoint_model import EndpointModel
-from graph_engine.judging.judge_input import Ask, Case, Question
+from graph_engine.judging.judge_input import Ask, JudgeInput, Question
 from graph_engine.judging.model import Deliver, Model
 from graph_engine.judging.prompts import Prompts
-from graph_engine.models.prices import Meter
+from graph_engine.models.prices import Pricer
 from graph_engine.models.settings import Prompt
 from graph_engine.verdict import Judgment, Verdict
 
@@ -50,7 +50,7 @@ class Need:
         }
 
 
-class StandIn:
+class DryRunModel:
     def __init__(self, model: Model) -> None:
         self.name, self.concurrency = model.name, model.concurrency
         self.reads_failure_marks = model.reads_failure_marks
@@ -64,16 +64,18 @@ class StandIn:
     def check(self, judge: Judge) -> list[Problem]:
         return self._model.check(judge)
 
-    async def asks(self, case: Case) -> tuple[Ask, ...] | Judgment:
+    async def asks(self, judge_input: JudgeInput) -> tuple[Ask, ...] | Judgment:
         self.need.calls += 1
         if not isinstance(self._model, EndpointModel):
-            return await self._model.asks(case)  # It is free and local, and makes the count exact.
-        self._count_tokens(Prompts(self._model.templates, case).for_asks())
-        turns = [number for number, _ in case.conversation.said_by(Role.CUSTOMER)]
+            return await self._model.asks(judge_input)  # It is free and local, and makes the count exact.
+        self._count_tokens(Prompts(self._model.templates, judge_input).for_asks())
+        turns = [number for number, _ in judge_input.conversation.said_by(Role.CUSTOMER)]
         return tuple(Ask(_GUESS, number) for number in turns[:ASKS_GUESSED])
 
-    async def answer(self, case: Case, questions: Sequence[Question], deliver: Deliver) -> None:
-        prompts = Prompts(self._model.templates, case) if isinstance(self._model, EndpointModel) else None
+    async def answer(self, judge_input: JudgeInput, questions: Sequence[Question], deliver: Deliver) -> None:
+        prompts = (
+            Prompts(self._model.templates, judge_input) if isinstance(self._model, EndpointModel) else None
+        )
         for question in questions:
             self.need.calls += 1
             self.need.guessed_calls += bool(question.ask and question.ask.text == _GUESS)
@@ -94,7 +96,7 @@ class StandIn:
             return need
         # The average call is priced, since providers charge more for a single very long prompt.
         usage = {"prompt_tokens": round(need.input_tokens / need.calls), "completion_tokens": REPLY_TOKENS}
-        each = Meter(self._model.endpoint.settings).read({"usage": usage}).cost
+        each = Pricer(self._model.endpoint.settings).read({"usage": usage}).cost
         return replace(need, cost=None if each is None else each * need.calls)
 
     def _count_tokens(self, prompt: Prompt) -> None:

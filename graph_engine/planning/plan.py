@@ -15,18 +15,18 @@ from graph_engine.conversations.transcript import Conversation
 from graph_engine.definitions.graph import Graph
 from graph_engine.definitions.rubric import Rubric
 from graph_engine.errors import Problem, reported_as_input
-from graph_engine.judging.assignments import Panel
+from graph_engine.judging.assignments import Assignments
 from graph_engine.judging.calls import Calls
-from graph_engine.judging.conversation_judging import Hearing
-from graph_engine.judging.judge_input import Case
+from graph_engine.judging.conversation_judging import ConversationJudging
+from graph_engine.judging.judge_input import JudgeInput
 from graph_engine.logic.decider import Decider
 from graph_engine.options.settings import Settings
-from graph_engine.planning.dry_run_model import Need, StandIn
+from graph_engine.planning.dry_run_model import DryRunModel, Need
 from graph_engine.running.facts import Facts, needs_facts
-from graph_engine.running.intake import Intake, Item
-from graph_engine.running.model_pool import Lineup
+from graph_engine.running.intake import Intake, ReadyConversation
+from graph_engine.running.model_pool import ModelPool
 from graph_engine.running.pipeline import case_for
-from graph_engine.running.run import Progress, panel_for
+from graph_engine.running.run import Progress, assignments_for
 from graph_engine.running.sources import Source
 from graph_engine.scoring.scorer import Scorer, ScoreSettings
 from graph_engine.store.answers import stored_answers
@@ -73,31 +73,31 @@ async def plan_runs(
 ) -> Plan:
     """What `judge_conversations` would do with the same arguments."""
     graphs = tuple(decider.graph for decider in deciders)
-    async with Lineup(settings) as lineup:
-        panels = [panel_for(graph, lineup, settings) for graph in graphs]
-        rehearsal = Rehearsal(deciders, panels, settings)
+    async with ModelPool(settings) as pool:
+        all_assignments = [assignments_for(graph, pool, settings) for graph in graphs]
+        dry_run = DryRun(deciders, all_assignments, settings)
         with planning_stores(settings) as (store, holder), _intake(graphs, store, holder, settings) as intake:
-            await rehearsal.hear(intake.take(source), store, holder, progress)
+            await dry_run.judge(intake.take(source), store, holder, progress)
         warnings = [
             *(warning for graph in graphs for warning in graph.warnings),
-            *(warning for panel in panels for warning in lineup.warnings(panel)),
+            *(warning for assignments in all_assignments for warning in pool.warnings(assignments)),
             *intake.warnings,
-            *over_budget(rehearsal.needs, settings),
+            *over_budget(dry_run.needs, settings),
         ]
-    return rehearsal.plan(graphs, intake, warnings)
+    return dry_run.plan(graphs, intake, warnings)
 
 
 async def plan_scores(
     rubric: Rubric, source: Source, settings: ScoreSettings, progress: Progress | None = None
 ) -> Plan:
     """What `score_conversations` would do with the same arguments."""
-    async with Lineup(settings) as lineup:
-        scorer = Scorer(rubric, lineup, settings)
-        rehearsal = Rehearsal([None], [scorer.panel], settings)
+    async with ModelPool(settings) as pool:
+        scorer = Scorer(rubric, pool, settings)
+        dry_run = DryRun([None], [scorer.assignments], settings)
         with planning_stores(settings) as (store, holder), scorer.intake(holder) as intake:
-            await rehearsal.hear(intake.take(source), store, holder, progress)
-    warnings = [*scorer.warnings, *intake.warnings, *over_budget(rehearsal.needs, settings)]
-    return rehearsal.plan((rubric,), intake, warnings)
+            await dry_run.judge(intake.take(source), store, holder, progress)
+    warnings = [*scorer.warnings, *intake.warnings, *over_budget(dry_run.needs, settings)]
+    return dry_run.plan((rubric,), intake, warnings)
 
 
 @contextmanager
@@ -134,81 +134,94 @@ class _DatedFacts(Facts):
         return self._current.get(found.id, found) if isinstance(found, Snapshot) else found
 
 
-class Rehearsal:
+class DryRun:
     def __init__(
-        self, deciders: Sequence[Decider | None], panels: Sequence[Panel], settings: Settings
+        self, deciders: Sequence[Decider | None], all_assignments: Sequence[Assignments], settings: Settings
     ) -> None:
-        models = (voter.model for panel in panels for seat in panel.values() for voter in seat.voters)
-        self._stand_ins = {model.name: StandIn(model) for model in models}
-        self._hearings = list(zip(deciders, map(self._recast, panels), strict=True))
+        models = (
+            voter.model
+            for assignments in all_assignments
+            for assignment in assignments.values()
+            for voter in assignment.voters
+        )
+        self._dry_run_models = {model.name: DryRunModel(model) for model in models}
+        self._judgings = list(zip(deciders, map(self._recast, all_assignments), strict=True))
         self._settings = settings
 
     @property
     def needs(self) -> dict[str, Need]:
-        return {name: self._stand_ins[name].priced() for name in sorted(self._stand_ins)}
+        return {name: self._dry_run_models[name].priced() for name in sorted(self._dry_run_models)}
 
     def plan(self, graphs: tuple[Graph | Rubric, ...], intake: Intake, warnings: Sequence[Problem]) -> Plan:
-        guessed = any(model.guessed_relevance for model in self._stand_ins.values())
+        guessed = any(model.guessed_relevance for model in self._dry_run_models.values())
         lazy, distinct = self._settings.lazy, tuple(dict.fromkeys(map(str, warnings)))
         return Plan(graphs, len(intake), dict(intake.left_out), self.needs, lazy, distinct, guessed)
 
-    async def hear(self, intake: Intake, store: Store, holder: Store, progress: Progress | None) -> None:
+    async def judge(self, intake: Intake, store: Store, holder: Store, progress: Progress | None) -> None:
         # What a transcript would be paid for is remembered only until its last copy has been heard.
         copies = Counter(item.conversation.digest for item in intake)
         planned: dict[str, dict[str, Any]] = {}
         for done, (item, stored) in enumerate(_with_answers(intake, store)):
             if progress:
                 progress(done, len(intake))
-            digest, case = item.conversation.digest, case_for(holder, item, self._settings.evidence_budget)
-            for decider, panel in self._hearings:
-                await self._hear_one(case, decider, panel, stored, planned.setdefault(digest, {}))
+            digest, judge_input = (
+                item.conversation.digest,
+                case_for(holder, item, self._settings.evidence_budget),
+            )
+            for decider, assignments in self._judgings:
+                await self._judge_one(
+                    judge_input, decider, assignments, stored, planned.setdefault(digest, {})
+                )
             copies[digest] -= 1
             if not copies[digest]:
                 del planned[digest]
 
-    async def _hear_one(
+    async def _judge_one(
         self,
-        case: Case,
+        judge_input: JudgeInput,
         decider: Decider | None,
-        panel: Panel,
+        assignments: Assignments,
         stored: dict[str, Any],
         planned: dict[str, Any],
     ) -> None:
         known = stored | planned
-        hearing = Hearing(case, panel, known, planned.__setitem__, Calls())
-        await hearing.hear(hearing.already_answered())
+        judging = ConversationJudging(judge_input, assignments, known, planned.__setitem__, Calls())
+        await judging.judge(judging.already_answered())
         # A stand-in's answer says nothing of which judges a lazy run would go on to ask.
         if (
             not (decider and self._settings.lazy)
             or planned
-            or decider.next_judges(hearing.verdicts, dict.fromkeys(panel, 1))
+            or decider.next_judges(judging.verdicts, dict.fromkeys(assignments, 1))
         ):
-            await hearing.hear(panel)
-        for key, model in dict(_answers_used(hearing, panel)).items():
-            self._stand_ins[model].need.reused += key in known
+            await judging.judge(assignments)
+        for key, model in dict(_answers_used(judging, assignments)).items():
+            self._dry_run_models[model].need.reused += key in known
 
-    def _recast(self, panel: Panel) -> Panel:
+    def _recast(self, assignments: Assignments) -> Assignments:
         return {
             name: replace(
-                seat, voters=tuple(replace(one, model=self._stand_ins[one.model.name]) for one in seat.voters)
+                assignment,
+                voters=tuple(
+                    replace(one, model=self._dry_run_models[one.model.name]) for one in assignment.voters
+                ),
             )
-            for name, seat in panel.items()
+            for name, assignment in assignments.items()
         }
 
 
-def _with_answers(intake: Intake, store: Store) -> Iterator[tuple[Item, dict[str, Any]]]:
+def _with_answers(intake: Intake, store: Store) -> Iterator[tuple[ReadyConversation, dict[str, Any]]]:
     items = iter(intake)
     while batch := list(islice(items, _BATCH)):
         stored = stored_answers(store, [item.conversation.digest for item in batch])
         yield from ((item, stored[item.conversation.digest]) for item in batch)
 
 
-def _answers_used(hearing: Hearing, panel: Panel) -> Iterator[tuple[str, str]]:
+def _answers_used(judging: ConversationJudging, assignments: Assignments) -> Iterator[tuple[str, str]]:
     """The key of each, with its model's name."""
-    for name, finding in hearing.findings.items():
-        yield from ((answer.key, answer.model) for answer in finding.answers)
-        if finding.asks_key:
-            yield finding.asks_key, panel[name].voters[0].model.name
+    for name, judge_result in judging.judge_results.items():
+        yield from ((answer.key, answer.model) for answer in judge_result.answers)
+        if judge_result.asks_key:
+            yield judge_result.asks_key, assignments[name].voters[0].model.name
 
 
 def over_budget(needs: Mapping[str, Need], settings: Settings) -> Iterator[Problem]:

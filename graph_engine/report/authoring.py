@@ -7,7 +7,7 @@ from graph_engine.definitions.rubric import Rubric
 from graph_engine.errors import Problem
 from graph_engine.fingerprint import short
 from graph_engine.logic.cases import CaseResults
-from graph_engine.logic.check_result import Checked
+from graph_engine.logic.check_result import CheckResult
 from graph_engine.logic.proofs import Overlap, rule_title, spell_witness
 from graph_engine.report.text import counted
 
@@ -27,7 +27,7 @@ def graph_title(graph: Graph | Rubric) -> str:
     return f"{graph.label} ({short(graph.fingerprint)})"
 
 
-def show_check(checked: Checked) -> str:
+def show_check(checked: CheckResult) -> str:
     lines = list(problem_lines(checked.problems))
     graph = checked.graph
     if graph and checked.ok:

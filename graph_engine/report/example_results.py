@@ -6,15 +6,15 @@ from rich.console import Group, RenderableType
 
 from graph_engine.report.notes import call_counts
 from graph_engine.report.text import grid, heading, indented, text
-from graph_engine.running.example_results import MARKS, Examination, Tried
+from graph_engine.running.example_results import MARKS, ExampleResult, ExampleResults
 from graph_engine.verdict import Verdict
 
 
-def show_examination(exam: Examination) -> Group:
+def show_example_results(exam: ExampleResults) -> Group:
     return Group(*_misses(exam), *_totals(exam))
 
 
-def _misses(exam: Examination) -> Iterator[RenderableType]:
+def _misses(exam: ExampleResults) -> Iterator[RenderableType]:
     for name, tried in exam.judges.items():
         if missed := [one for one in tried if one.mark != "passed"]:
             yield heading(name)
@@ -23,12 +23,12 @@ def _misses(exam: Examination) -> Iterator[RenderableType]:
                 yield indented(f"  {one.judgment.reason}", "dim")
 
 
-def _miss(tried: Tried) -> str:
+def _miss(tried: ExampleResult) -> str:
     expected = Verdict.of(tried.example.verdict)
     return f"{tried.example.location}: expected {expected}, got {tried.judgment.verdict}"
 
 
-def _totals(exam: Examination) -> Iterator[RenderableType]:
+def _totals(exam: ExampleResults) -> Iterator[RenderableType]:
     rows = [
         [name, *(exam.count(mark, name) for mark in MARKS)] for name, tried in exam.judges.items() if tried
     ]

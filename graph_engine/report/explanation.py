@@ -8,8 +8,8 @@ from rich.text import Text
 
 from graph_engine.conversations.transcript import Turn
 from graph_engine.definitions.expression import spell
-from graph_engine.insights.explain import Account
-from graph_engine.judging.judge_result import Finding
+from graph_engine.insights.explain import ConversationExplanation
+from graph_engine.judging.judge_result import JudgeResult
 from graph_engine.report import notes
 from graph_engine.report.authoring import graph_title
 from graph_engine.report.text import counted, grid, heading, indented, text
@@ -23,24 +23,24 @@ _TRUTHS = {True: "yes", False: "no", None: "unknown"}
 Parts = Iterator[RenderableType]
 
 
-def show_account(account: Account, *, full: bool = False) -> Group:
-    view = _View(account, full)
+def show_explanation(explained: ConversationExplanation, *, full: bool = False) -> Group:
+    view = _View(explained, full)
     return Group(*view.outcome(), *view.verdicts(), *view.rates(), *view.evidence())
 
 
 class _View:
-    def __init__(self, account: Account, full: bool) -> None:
-        self._account, self._graph, self._full = account, account.graph, full
-        self._logic, self._decision = account.logic, account.logic.decision
+    def __init__(self, explained: ConversationExplanation, full: bool) -> None:
+        self._explained, self._graph, self._full = explained, explained.graph, full
+        self._logic, self._decision = explained.logic, explained.logic.decision
         self._quoted: set[int] = set()
 
     def outcome(self) -> Parts:
-        conversation = self._account.conversation
-        where = f" in {self._account.run}, by {graph_title(self._graph)}"
+        conversation = self._explained.conversation
+        where = f" in {self._explained.run}, by {graph_title(self._graph)}"
         yield Text.assemble(text(conversation.id, "bold"), text(where, "dim"))
         if conversation.scope is Scope.OPENING:
             yield heading("No end state", "the customer has not said anything")
-        elif self._account.undecided:
+        elif self._explained.undecided:
             yield heading("Undecided")
             yield indented(f"It could be: {', '.join(self._decision.possible_states)}.")
         elif self._decision.state:
@@ -50,7 +50,7 @@ class _View:
             yield grid([name, notes.description(self._graph, name)] for name in self._decision.causes)
 
     def _state(self, state: str) -> Parts:
-        so_far = self._account.conversation.scope is Scope.IN_PROGRESS
+        so_far = self._explained.conversation.scope is Scope.IN_PROGRESS
         yield heading(f"End state: {state}", "provisional: the conversation is in progress" * so_far)
         if self._decision.rule is None:
             yield indented("Several rules give this state, and which of them wins is unknown.")
@@ -67,7 +67,7 @@ class _View:
 
     def verdicts(self) -> Parts:
         key = [name for name in self._graph.judges if name in (*self._logic.forcing, *self._logic.settling)]
-        if key and self._account.undecided:
+        if key and self._explained.undecided:
             yield heading("Verdicts that would settle it")
         elif key:
             yield heading("Verdicts that force it", "the fewest that do, whatever the others say")
@@ -79,12 +79,15 @@ class _View:
             yield from (indented(self._headline(name)) for name in others if name not in shown)
 
     def _stands_out(self, name: str) -> bool:
-        finding = self._account.findings[name]
-        verdicts = {finding.judgment.verdict, *(answer.judgment.verdict for answer in finding.answers)}
+        judge_result = self._explained.judge_results[name]
+        verdicts = {
+            judge_result.judgment.verdict,
+            *(answer.judgment.verdict for answer in judge_result.answers),
+        }
         return name in self._decision.causes or Verdict.ERROR in verdicts
 
     def _headline(self, name: str) -> str:
-        verdict = self._account.findings[name].judgment.verdict
+        verdict = self._explained.judge_results[name].judgment.verdict
         if verdict in (Verdict.YES, Verdict.NO):
             return f"{name}: {verdict}"
         treatment = notes.treatment(self._graph, name, verdict)
@@ -95,15 +98,15 @@ class _View:
             yield indented(self._headline(name), "bold")
             if question := self._graph.judges[name].judge.question:
                 yield _inset(question, 4, "dim")
-            yield from self._answers(self._account.findings[name])
+            yield from self._answers(self._explained.judge_results[name])
 
-    def _answers(self, finding: Finding) -> Parts:
-        for ask, judgment in finding.by_ask or [(None, finding.judgment)]:
+    def _answers(self, judge_result: JudgeResult) -> Parts:
+        for ask, judgment in judge_result.by_ask or [(None, judge_result.judgment)]:
             depth = 6 if ask else 4
             if ask:
                 yield _inset(f"Ask “{self._cut(ask.text)}” (turn {ask.turn}): {judgment.verdict}", 4)
             yield from self._grounds(judgment, depth)
-            votes = [answer for answer in finding.answers if answer.ask == ask]
+            votes = [answer for answer in judge_result.answers if answer.ask == ask]
             if len(votes) > 1:
                 cast = ", ".join(f"{vote.model} {vote.judgment.verdict}" for vote in votes)
                 yield _inset(f"Votes: {cast}", depth, "dim")
@@ -118,7 +121,7 @@ class _View:
         if again := [str(number) for number in judgment.turns if number in self._quoted]:
             yield _inset(f"> turn{'s' * (len(again) > 1)} {', '.join(again)}, quoted above", depth, "cyan")
         for number in sorted(set(judgment.turns) - self._quoted):
-            turn = self._account.conversation.turns[number - 1]
+            turn = self._explained.conversation.turns[number - 1]
             yield _inset(f"> turn {number}, {turn.role}: {self._cut(_said(turn))}", depth, "cyan")
         self._quoted.update(judgment.turns)
 
@@ -126,16 +129,18 @@ class _View:
         if self._decision.nodes and (self._full or not self._graph.rules):
             yield heading("Nodes")
             yield grid([name, _TRUTHS[holds]] for name, holds in self._decision.nodes.items())
-        if rates := self._account.rates:
+        if rates := self._explained.rates:
             yield heading("In the rates")
             yield grid([name, outcome.replace("_", " ")] for name, outcome in rates.items())
 
     def evidence(self) -> Parts:
-        evidence, passages = self._account.evidence, self._account.passages
+        evidence, passages = self._explained.evidence, self._explained.passages
         if evidence is None:
             return
         extent = "an excerpt" if evidence.excerpt else "all that the business supplied"
-        snapshot = f"snapshot {evidence.snapshot[:_SNAPSHOT_DIGITS]} of {self._account.conversation.business}"
+        snapshot = (
+            f"snapshot {evidence.snapshot[:_SNAPSHOT_DIGITS]} of {self._explained.conversation.business}"
+        )
         yield heading("Evidence", f"{snapshot}: {counted(len(passages), 'passage')}, {extent}")
         shown = passages if self._full else passages[:_PASSAGES]
         for passage in shown:

@@ -9,7 +9,7 @@ from rich.console import Group, RenderableType
 from graph_engine.report.text import grid, heading, indented, percent, text
 from graph_engine.review.adjudications import Adjudication, Route
 from graph_engine.review.golden import TIERS
-from graph_engine.review.items import Item
+from graph_engine.review.items import ReviewItem
 from graph_engine.review.workflows import MEASURES
 from graph_engine.store.reviews.samples import Stage
 
@@ -124,13 +124,13 @@ def run_listing(runs: Sequence[Data]) -> Listing:
     )
 
 
-def contested_listing(items: Sequence[Item]) -> Listing:
+def contested_listing(items: Sequence[ReviewItem]) -> Listing:
     rows = [[item.conversation, ", ".join(item.contested)] for item in items]
     note = "The auditor contradicts the reviewers here. An expert can override."
     return Listing("Contested", note, ["conversation", "questions"], rows)
 
 
-def item_listing(items: Sequence[Item]) -> Listing:
+def item_listing(items: Sequence[ReviewItem]) -> Listing:
     rows = [
         [
             item.conversation,

@@ -9,7 +9,7 @@ from context_store import Evidence
 from graph_engine.conversations.native import from_record, to_record
 from graph_engine.conversations.transcript import Conversation
 from graph_engine.errors import refuse, reported_as_input
-from graph_engine.judging.judge_result import Finding, dump_finding, restore_finding
+from graph_engine.judging.judge_result import JudgeResult, dump_judge_result, restore_judge_result
 from graph_engine.store.database import Store
 from graph_engine.store.runs import judged_rows
 from graph_engine.verdict import Verdict
@@ -18,14 +18,14 @@ from graph_engine.verdict import Verdict
 @dataclass(frozen=True)
 class Judged:
     conversation: Conversation
-    findings: Mapping[str, Finding]
+    judge_results: Mapping[str, JudgeResult]
     bundle: Mapping[str, Any] | None
     """The evidence by reference: its `snapshot`, the ids of its `passages`, and its `digest`."""
     weight: float | None
 
     @property
     def verdicts(self) -> dict[str, Verdict]:
-        return {name: finding.judgment.verdict for name, finding in self.findings.items()}
+        return {name: judge_result.judgment.verdict for name, judge_result in self.judge_results.items()}
 
     def evidence(self, store: Store) -> Evidence | None:
         """Exactly what the judges were shown."""
@@ -51,7 +51,7 @@ def judged_row(
     conversation: Conversation,
     weight: float | None,
     evidence: Evidence | None,
-    findings: Mapping[str, Finding],
+    judge_results: Mapping[str, JudgeResult],
 ) -> dict[str, Any]:
     return {
         "run": run,
@@ -61,11 +61,13 @@ def judged_row(
         "started_at": conversation.started_at and conversation.started_at.isoformat(),
         "scope": conversation.scope.value,
         "weight": weight,
-        "verdicts": {name: finding.judgment.verdict.value for name, finding in findings.items()},
+        "verdicts": {
+            name: judge_result.judgment.verdict.value for name, judge_result in judge_results.items()
+        },
         "metadata": dict(conversation.metadata),
         "failure_marks": conversation.failure_marks,
         "evidence": evidence and _bundle(evidence),
-        "findings": {name: dump_finding(finding) for name, finding in findings.items()},
+        "findings": {name: dump_judge_result(judge_result) for name, judge_result in judge_results.items()},
     }
 
 
@@ -84,9 +86,9 @@ def read_judged(store: Store, run: str, ids: Collection[str] | None = None) -> I
     for row in judged_rows(store, run, ids):
         started_at = row.started_at and datetime.fromisoformat(row.started_at)
         own = {"business": row.business, "started_at": started_at, "metadata": row.metadata}
-        findings = {name: restore_finding(body) for name, body in row.findings.items()}
+        judge_results = {name: restore_judge_result(body) for name, body in row.findings.items()}
         marked = from_record(row.body).with_failure_marks({tuple(mark) for mark in row.failure_marks or ()})
-        yield Judged(replace(marked, **own), findings, row.evidence, row.weight)
+        yield Judged(replace(marked, **own), judge_results, row.evidence, row.weight)
 
 
 def one_judged(store: Store, run: str, conversation: str) -> Judged:

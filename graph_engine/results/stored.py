@@ -54,7 +54,9 @@ def _failure_details(store: Store, run: str, graph: Graph, table: pl.DataFrame) 
         _SEARCHED
     )
     judgments = (
-        one.judgment for judged in read_judged(store, run, list(failed)) for one in judged.findings.values()
+        one.judgment
+        for judged in read_judged(store, run, list(failed))
+        for one in judged.judge_results.values()
     )
     return dict(sorted((judgment.cause, judgment.reason) for judgment in judgments if judgment.cause))
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from enum import StrEnum
 
-from graph_engine.review.items import Item
+from graph_engine.review.items import ReviewItem
 from graph_engine.store.reviews.samples import Label, Stage
 
 
@@ -28,7 +28,7 @@ class Adjudication:
     note: str
 
 
-def routed(items: Iterable[Item]) -> dict[Route, list[Adjudication]]:
+def routed(items: Iterable[ReviewItem]) -> dict[Route, list[Adjudication]]:
     """An override replaces an escalation. A mistake that judge and reviewer share is on both their lists."""
     lists: dict[Route, list[Adjudication]] = {route: [] for route in Route}
     for item in items:
@@ -39,7 +39,7 @@ def routed(items: Iterable[Item]) -> dict[Route, list[Adjudication]]:
     return lists
 
 
-def _routes(item: Item, first: Label, decision: Label) -> Iterator[Route]:
+def _routes(item: ReviewItem, first: Label, decision: Label) -> Iterator[Route]:
     if decision.ambiguous:
         yield Route.GUIDELINE_AMBIGUITY
         return
@@ -49,7 +49,7 @@ def _routes(item: Item, first: Label, decision: Label) -> Iterator[Route]:
         yield Route.JUDGE_ERROR
 
 
-def _adjudication(item: Item, first: Label, decision: Label) -> Adjudication:
+def _adjudication(item: ReviewItem, first: Label, decision: Label) -> Adjudication:
     return Adjudication(
         sample=item.sample.id,
         conversation=item.conversation,

@@ -8,7 +8,7 @@ import polars as pl
 
 from graph_engine.errors import refuse
 from graph_engine.review.adjudications import Adjudication
-from graph_engine.review.items import Item
+from graph_engine.review.items import ReviewItem
 from graph_engine.review.progress import audited, require_finished
 from graph_engine.review.samples import Sample
 from graph_engine.store.reviews.samples import GoldenLabel, Label, Stage
@@ -17,29 +17,29 @@ from graph_engine.tables.columns import SAMPLE_WEIGHT
 _HISTORY = ("id", "judge", "answer", "stage", "person", "given_at", "ambiguous", "note")
 
 
-def reference_table(sample: Sample, items: Sequence[Item]) -> pl.DataFrame:
+def reference_table(sample: Sample, items: Sequence[ReviewItem]) -> pl.DataFrame:
     return _wide(
         [_row(item, item.reference, item.reference_weight) for item in audited(sample, items)], sample
     )
 
 
-def first_table(sample: Sample, items: Sequence[Item]) -> pl.DataFrame:
+def first_table(sample: Sample, items: Sequence[ReviewItem]) -> pl.DataFrame:
     require_finished(sample, items, [Stage.FIRST])
     return _wide([_row(item, item.at(Stage.FIRST), item.weight) for item in items], sample)
 
 
-def final_table(sample: Sample, items: Sequence[Item]) -> pl.DataFrame:
+def final_table(sample: Sample, items: Sequence[ReviewItem]) -> pl.DataFrame:
     require_finished(sample, items, [Stage.FIRST, Stage.ESCALATION])
     return _wide([_row(item, item.final, item.weight) for item in items], sample)
 
 
-def blank_table(sample: Sample, items: Sequence[Item], stage: Stage) -> pl.DataFrame:
+def blank_table(sample: Sample, items: Sequence[ReviewItem], stage: Stage) -> pl.DataFrame:
     """The conversations that wait at a blind stage, to be filled in elsewhere and imported."""
     rows = [{"id": item.conversation} for item in items if stage in item.waiting]
     return pl.DataFrame(rows, dict.fromkeys(["id", "rater", *sample.design.judge], pl.String))
 
 
-def history_table(items: Sequence[Item]) -> pl.DataFrame:
+def history_table(items: Sequence[ReviewItem]) -> pl.DataFrame:
     """A row for every label that was ever given."""
     rows = [
         vars(label) | {"id": item.conversation, "answer": label.answer.value, "stage": label.stage.value}
@@ -75,7 +75,7 @@ def golden_listing(entries: Sequence[GoldenLabel]) -> pl.DataFrame:
     return pl.DataFrame([vars(entry) for entry in entries], schema).rename({"conversation": "id"})
 
 
-def _row(item: Item, labels: Mapping[str, Label], weight: float) -> dict[str, Any]:
+def _row(item: ReviewItem, labels: Mapping[str, Label], weight: float) -> dict[str, Any]:
     given = {judge: label.answer.value for judge, label in labels.items()}
     return {"id": item.conversation, SAMPLE_WEIGHT: weight, **given}
 

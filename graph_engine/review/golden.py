@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from graph_engine.errors import refuse
-from graph_engine.review.items import Item
+from graph_engine.review.items import ReviewItem
 from graph_engine.review.progress import sample_items
 from graph_engine.review.samples import all_samples, wording
 from graph_engine.store.database import Store
@@ -85,7 +85,7 @@ def _displaces_chance(new: list[GoldenLabel], old: list[GoldenLabel] | None) -> 
     return old is not None and old[0].weight is not None and new[0].weight is None
 
 
-def _entries(item: Item, judges: list[str], finished: bool) -> Iterator[GoldenLabel]:
+def _entries(item: ReviewItem, judges: list[str], finished: bool) -> Iterator[GoldenLabel]:
     labels = item.at(Stage.ESCALATION, Stage.AUDIT, Stage.OVERRIDE)
     # The set is judged in a run of its own, which knows nothing of this run's weights.
     weight = item.run_weight * item.reference_weight if finished and item.reference else None
@@ -95,7 +95,7 @@ def _entries(item: Item, judges: list[str], finished: bool) -> Iterator[GoldenLa
             yield GoldenLabel(item.conversation, judge, item.sample.id, answer, _tier(item, judge), weight)
 
 
-def _tier(item: Item, judge: str) -> str:
+def _tier(item: ReviewItem, judge: str) -> str:
     final = item.final[judge]
     if final.ambiguous or judge in item.contested:
         return "unsettled"

@@ -7,12 +7,12 @@ import polars as pl
 from sqlalchemy import Connection
 
 from graph_engine.errors import InputError, refuse
-from graph_engine.review.items import Item, answers, read_items
+from graph_engine.review.items import ReviewItem, answers, read_items
 from graph_engine.review.jobs import STAGES, Reply, override, questions, record
 from graph_engine.review.people import find_person
 from graph_engine.review.samples import Sample
 from graph_engine.store.database import Store
-from graph_engine.store.reviews import jobs as reviews_jobs
+from graph_engine.store.reviews import jobs as stored_jobs
 from graph_engine.store.reviews.people import Person
 from graph_engine.store.reviews.samples import Stage
 from graph_engine.tables.files import TableFile, read_table
@@ -60,7 +60,7 @@ def _rater(connection: Connection, name: str | None) -> Person:
     return find_person(connection, name)
 
 
-def _item(connection: Connection, sample: Sample, conversation: str) -> Item:
+def _item(connection: Connection, sample: Sample, conversation: str) -> ReviewItem:
     for item in read_items(connection, sample, conversation):
         return item
     fix = "`graph-engine fidelity` reads labels that were sampled in some other way"
@@ -68,7 +68,7 @@ def _item(connection: Connection, sample: Sample, conversation: str) -> Item:
 
 
 def _take(
-    connection: Connection, item: Item, stage: Stage, person: Person, replies: Mapping[str, Reply]
+    connection: Connection, item: ReviewItem, stage: Stage, person: Person, replies: Mapping[str, Reply]
 ) -> bool:
     if stage is not Stage.OVERRIDE:
         replies = {judge: replies[judge] for judge in questions(item, stage) if judge in replies}
@@ -79,12 +79,12 @@ def _take(
         override(connection, item.sample, item.conversation, person, replies)
     else:
         job = _job(connection, item, stage, person)
-        reviews_jobs.note_handout(connection, job, person.name)
+        stored_jobs.note_handout(connection, job, person.name)
         record(connection, item.sample, job, person, replies)
     return True
 
 
-def _job(connection: Connection, item: Item, stage: Stage, person: Person) -> reviews_jobs.Job:
+def _job(connection: Connection, item: ReviewItem, stage: Stage, person: Person) -> stored_jobs.Job:
     if stage not in STAGES[person.role]:
         raise refuse(
             f"`{person.name}` has the role {person.role}, which gives no {stage} labels", "check --stage"
@@ -92,12 +92,12 @@ def _job(connection: Connection, item: Item, stage: Stage, person: Person) -> re
     if item.at(stage):
         fix = "a label is never changed: an expert can override it with --stage override"
         raise refuse(f"`{item.conversation}` already has another {stage} label", fix)
-    waiting = reviews_jobs.open_jobs(connection, item.sample.id, item.conversation)
+    waiting = stored_jobs.open_jobs(connection, item.sample.id, item.conversation)
     job = next((job for job in waiting if job.stage is stage), None)
     if job is None:
         fix = "audits go by chance and escalations by disagreement; delete the row"
         raise refuse(f"`{item.conversation}` is not waiting for an {stage}", fix)
-    if person.tier <= job.above_tier or reviews_jobs.is_barred(connection, job, person.name):
+    if person.tier <= job.above_tier or stored_jobs.is_barred(connection, job, person.name):
         fix = "it takes someone new to it: blind to its verdicts, or for an escalation of a higher tier"
         raise refuse(f"`{person.name}` cannot give the {stage} label of `{item.conversation}`", fix)
     return job

@@ -8,7 +8,7 @@ from sqlalchemy import Connection
 
 from graph_engine.logic.assumptions import readings
 from graph_engine.review.samples import Sample
-from graph_engine.store.reviews import jobs as reviews_jobs
+from graph_engine.store.reviews import jobs as stored_jobs
 from graph_engine.store.reviews import samples as reviews
 from graph_engine.store.reviews.samples import Label, Stage
 from graph_engine.verdict import Verdict
@@ -18,7 +18,7 @@ ANSWERS = (Verdict.YES, Verdict.NO, Verdict.NOT_APPLICABLE)
 
 
 @dataclass(frozen=True)
-class Item:
+class ReviewItem:
     sample: Sample
     conversation: str
     weight: float
@@ -87,15 +87,15 @@ class Item:
         ]
 
 
-def read_items(connection: Connection, sample: Sample, conversation: str | None = None) -> list[Item]:
+def read_items(connection: Connection, sample: Sample, conversation: str | None = None) -> list[ReviewItem]:
     """All of a sample's items in their order, or the one that is named."""
     # Jobs are read before labels, so that an item which finishes meanwhile is at worst seen as waiting.
     waiting: dict[str, set[Stage]] = {}
-    for job in reviews_jobs.open_jobs(connection, sample.id, conversation):
+    for job in stored_jobs.open_jobs(connection, sample.id, conversation):
         waiting.setdefault(job.conversation, set()).add(job.stage)
     labels = reviews.labels_by_item(connection, sample.id, conversation)
     return [
-        Item(
+        ReviewItem(
             sample,
             row.conversation,
             row.weight,

@@ -9,14 +9,14 @@ from sqlalchemy import Connection
 
 from graph_engine.errors import GraphEngineError, refuse
 from graph_engine.review.golden import SETTLED_TIERS
-from graph_engine.review.items import ANSWERS, Item, read_items
+from graph_engine.review.items import ANSWERS, ReviewItem, read_items
 from graph_engine.review.people import TIERS, top_tier
 from graph_engine.review.samples import Sample, find_sample
 from graph_engine.store.database import Store
-from graph_engine.store.reviews import jobs as reviews_jobs
+from graph_engine.store.reviews import jobs as stored_jobs
 from graph_engine.store.reviews import samples as reviews
 from graph_engine.store.reviews.jobs import Job
-from graph_engine.store.reviews.people import Person, Role
+from graph_engine.store.reviews.people import Person, ReviewerRole
 from graph_engine.store.reviews.samples import Label, Stage
 from graph_engine.verdict import Verdict
 
@@ -24,10 +24,10 @@ HOLD = timedelta(minutes=30)
 """How long a job that was opened and left is kept from everyone else."""
 
 STAGES = {
-    Role.REVIEWER: (Stage.FIRST, Stage.ESCALATION),
-    Role.AUDITOR: (Stage.AUDIT,),
-    Role.EXPERT: (Stage.ESCALATION,),
-    Role.VIEWER: (),
+    ReviewerRole.REVIEWER: (Stage.FIRST, Stage.ESCALATION),
+    ReviewerRole.AUDITOR: (Stage.AUDIT,),
+    ReviewerRole.EXPERT: (Stage.ESCALATION,),
+    ReviewerRole.VIEWER: (),
 }
 """The jobs of each role. The roles that may look at runs get no blind ones."""
 
@@ -50,14 +50,14 @@ class Reply:
 def next_job(store: Store, person: Person, chance: Random = _CHANCE) -> Job | None:
     """The job that this person holds, or else a new one, which nobody else can then get."""
     with store.writing(alone=True) as connection:
-        job = reviews_jobs.held_job(connection, person.name) or _new_job(connection, person, chance)
+        job = stored_jobs.held_job(connection, person.name) or _new_job(connection, person, chance)
         if job:
-            reviews_jobs.hold(connection, job, person.name, HOLD)
+            stored_jobs.hold(connection, job, person.name, HOLD)
         return job
 
 
 def own_job(connection: Connection, person: Person, job_id: str) -> Job:
-    job = reviews_jobs.held_job(connection, person.name)
+    job = stored_jobs.held_job(connection, person.name)
     if job is None or job.id != job_id:
         raise JobGone("That job was answered already, or was left so long that it went to someone else.")
     return job
@@ -74,10 +74,10 @@ def submit(store: Store, person: Person, job_id: str, replies: Mapping[str, Repl
 def pass_on(store: Store, person: Person, job_id: str) -> None:
     """The job goes to someone else. It stays in the sample, or hard items would drop out of the estimates."""
     with store.writing(alone=True) as connection:
-        reviews_jobs.hand_back(connection, own_job(connection, person, job_id), person.name)
+        stored_jobs.hand_back(connection, own_job(connection, person, job_id), person.name)
 
 
-def questions(item: Item, stage: Stage) -> list[str]:
+def questions(item: ReviewItem, stage: Stage) -> list[str]:
     """A blind job asks everything: what was left out would tell of the verdicts."""
     return item.disputed if stage is Stage.ESCALATION else list(item.sample.design.judge)
 
@@ -91,26 +91,26 @@ def record(
     if missing := [judge for judge in asked if judge not in replies]:
         raise refuse(f"there is no answer for {_listed(missing)}", "answer every question")
     _append(connection, item, job.stage, person, {judge: replies[judge] for judge in asked})
-    reviews_jobs.finish(connection, job, person.name)
+    stored_jobs.finish(connection, job, person.name)
     if job.stage is Stage.FIRST:
         [item] = read_items(connection, sample, job.conversation)
         if item.disputed:
-            reviews_jobs.add_jobs(connection, sample.id, [item.conversation], Stage.ESCALATION, person.tier)
+            stored_jobs.add_jobs(connection, sample.id, [item.conversation], Stage.ESCALATION, person.tier)
         if item.drawn_for_audit:
-            reviews_jobs.add_jobs(connection, sample.id, [item.conversation], Stage.AUDIT)
+            stored_jobs.add_jobs(connection, sample.id, [item.conversation], Stage.AUDIT)
 
 
 def override(
     connection: Connection, sample: Sample, conversation: str, person: Person, replies: Mapping[str, Reply]
 ) -> None:
-    if person.role is not Role.EXPERT:
+    if person.role is not ReviewerRole.EXPERT:
         raise refuse(f"`{person.name}` is not an expert", "only an expert can override")
     if not replies:
         raise refuse("nothing was chosen", "answer the questions that you want to override")
     _append(connection, settled_item(connection, sample, conversation), Stage.OVERRIDE, person, replies)
 
 
-def settled_item(connection: Connection, sample: Sample, conversation: str) -> Item:
+def settled_item(connection: Connection, sample: Sample, conversation: str) -> ReviewItem:
     """An item is shown only once it has its final labels, so that no escalation can copy its audit."""
     for item in read_items(connection, sample, conversation):
         if item.waiting - {Stage.AUDIT}:
@@ -120,7 +120,7 @@ def settled_item(connection: Connection, sample: Sample, conversation: str) -> I
 
 
 def _append(
-    connection: Connection, item: Item, stage: Stage, person: Person, replies: Mapping[str, Reply]
+    connection: Connection, item: ReviewItem, stage: Stage, person: Person, replies: Mapping[str, Reply]
 ) -> None:
     for judge, reply in replies.items():
         if judge not in item.sample.design.judge or reply.answer not in ANSWERS:
@@ -135,7 +135,7 @@ def _new_job(connection: Connection, person: Person, chance: Random) -> Job | No
     stages = set(STAGES[person.role])
     if person.tier > TIERS[0] and person.tier >= top_tier(connection):
         stages.discard(Stage.FIRST)  # Nobody could settle their disagreements.
-    job = reviews_jobs.free_job(connection, person.name, person.tier, stages)
+    job = stored_jobs.free_job(connection, person.name, person.tier, stages)
     if job is None or job.stage is Stage.ESCALATION:
         return job
     return _golden_in_place_of(connection, job, person, chance) or job
@@ -146,11 +146,11 @@ def _golden_in_place_of(connection: Connection, job: Job, person: Person, chance
     [design] = (row.design for row in reviews.sample_rows(connection) if row.id == job.sample)
     if chance.random() >= design["golden_share"]:
         return None
-    unseen = reviews_jobs.unseen_golden(connection, person.name, job.sample, SETTLED_TIERS)
+    unseen = stored_jobs.unseen_golden(connection, person.name, job.sample, SETTLED_TIERS)
     if not unseen:
         return None
     sample, conversation = chance.choice(unseen)
-    return reviews_jobs.add_jobs(connection, sample, [conversation], Stage.GOLDEN)[0]
+    return stored_jobs.add_jobs(connection, sample, [conversation], Stage.GOLDEN)[0]
 
 
 def _listed(names: Collection[str]) -> str:

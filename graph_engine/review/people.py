@@ -5,13 +5,15 @@ from sqlalchemy import Connection
 from graph_engine.errors import did_you_mean, refuse
 from graph_engine.store.database import Store
 from graph_engine.store.reviews import people as stored
-from graph_engine.store.reviews.people import Person, Role
+from graph_engine.store.reviews.people import Person, ReviewerRole
 
 TIERS = (1, 2, 3)
 _ABOVE_REVIEWERS = TIERS[-1] + 1
 
 
-def add_person(store: Store, name: str, role: Role = Role.REVIEWER, tier: int | None = None) -> str:
+def add_person(
+    store: Store, name: str, role: ReviewerRole = ReviewerRole.REVIEWER, tier: int | None = None
+) -> str:
     """Returns their token, which cannot be read again."""
     name = name.strip()
     if not name or not name.isprintable():
@@ -22,7 +24,7 @@ def add_person(store: Store, name: str, role: Role = Role.REVIEWER, tier: int | 
         if any(name.casefold() == known.casefold() for known in stored.all_people(connection)):
             fix = "`review token` gives them a new token, and `review tier` a new tier; a role never changes"
             raise refuse(f"`{name}` has been added already", fix)
-        usual = TIERS[0] if role is Role.REVIEWER else _ABOVE_REVIEWERS
+        usual = TIERS[0] if role is ReviewerRole.REVIEWER else _ABOVE_REVIEWERS
         stored.insert_person(connection, Person(name, role, tier or usual))
         return stored.replace_token(connection, name)
 
@@ -63,13 +65,13 @@ def find_person(connection: Connection, name: str) -> Person:
 
 def top_tier(connection: Connection) -> int:
     """The highest tier among those who can take an escalation now."""
-    deciders = (Role.REVIEWER, Role.EXPERT)
+    deciders = (ReviewerRole.REVIEWER, ReviewerRole.EXPERT)
     everyone = stored.all_people(connection).values()
     return max((one.tier for one in everyone if one.active and one.role in deciders), default=0)
 
 
-def _require_tier(role: Role, tier: int) -> None:
-    if role is not Role.REVIEWER:
+def _require_tier(role: ReviewerRole, tier: int) -> None:
+    if role is not ReviewerRole.REVIEWER:
         raise refuse(f"only a reviewer has a tier, and this role is {role}", "leave the tier out")
     if tier not in TIERS:
         raise refuse(f"there is no tier {tier}", f"tiers run from {TIERS[0]} to {TIERS[-1]}, the highest")

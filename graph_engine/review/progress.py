@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from graph_engine.errors import refuse
-from graph_engine.review.items import Item, read_items
+from graph_engine.review.items import ReviewItem, read_items
 from graph_engine.review.people import top_tier
 from graph_engine.review.samples import Sample
 from graph_engine.store.database import Store
 from graph_engine.store.reviews.jobs import open_jobs
-from graph_engine.store.reviews.people import Role, all_people
+from graph_engine.store.reviews.people import ReviewerRole, all_people
 from graph_engine.store.reviews.samples import Stage
 
 _JOBS = {Stage.FIRST: "first reviews", Stage.ESCALATION: "escalations", Stage.AUDIT: "audits"}
@@ -19,7 +19,7 @@ _MOST_UNAUDITED = 0.1
 """The share of a sample that estimates may leave out, with a warning."""
 
 
-def sample_items(store: Store, sample: Sample) -> list[Item]:
+def sample_items(store: Store, sample: Sample) -> list[ReviewItem]:
     with store.reading() as connection:
         return read_items(connection, sample)
 
@@ -43,7 +43,9 @@ def progress(store: Store, sample: Sample) -> dict[str, Any]:
     }
 
 
-def require_finished(sample: Sample, items: Sequence[Item], stages: Sequence[Stage] = tuple(_JOBS)) -> None:
+def require_finished(
+    sample: Sample, items: Sequence[ReviewItem], stages: Sequence[Stage] = tuple(_JOBS)
+) -> None:
     """What finishes first is not random: agreements need no second look, and hard items get passed on."""
     counts = {stage: sum(stage in item.waiting for item in items) for stage in stages}
     if pending := [f"{_JOBS[stage]}: {count:,}" for stage, count in counts.items() if count]:
@@ -59,18 +61,19 @@ def _unstaffed(store: Store, sample: Sample) -> list[str]:
         roles = {person.role for person in all_people(connection).values() if person.active}
     stages = {job.stage for job in jobs}
     lacking = {
-        "first reviews, and there is no reviewer": Stage.FIRST in stages and Role.REVIEWER not in roles,
+        "first reviews, and there is no reviewer": Stage.FIRST in stages
+        and ReviewerRole.REVIEWER not in roles,
         "escalations, and there is no expert or reviewer of a high enough tier": any(
             job.stage is Stage.ESCALATION and job.above_tier >= top for job in jobs
         ),
-        "audits, and there is no auditor": Stage.AUDIT in stages and Role.AUDITOR not in roles,
+        "audits, and there is no auditor": Stage.AUDIT in stages and ReviewerRole.AUDITOR not in roles,
     }
     return [
         f"{sample.id} waits for {what}: `review add` adds one" for what, lacks in lacking.items() if lacks
     ]
 
 
-def audited(sample: Sample, items: Sequence[Item]) -> list[Item]:
+def audited(sample: Sample, items: Sequence[ReviewItem]) -> list[ReviewItem]:
     """The items that estimates rest on: those audited by chance, once the whole sample is finished."""
     require_finished(sample, items)
     chosen = [item for item in items if item.reference]
@@ -84,14 +87,14 @@ def audited(sample: Sample, items: Sequence[Item]) -> list[Item]:
     return chosen
 
 
-def is_independent(items: Sequence[Item]) -> bool:
+def is_independent(items: Sequence[ReviewItem]) -> bool:
     """Auditors are blind and experts are not, so a reference that is mostly overrides measures nobody."""
     chosen = [item for item in items if item.reference]
     overrides = Counter(judge for item in chosen for judge in item.at(Stage.OVERRIDE))
     return 2 * max(overrides.values(), default=0) <= len(chosen)
 
 
-def cautions(items: Sequence[Item]) -> list[str]:
+def cautions(items: Sequence[ReviewItem]) -> list[str]:
     """What the intervals do not show."""
     found = [f"{gap}, so the estimates leave them out" for gap, _ in _unaudited(items)]
     overridden = [item for item in items if item.at(Stage.OVERRIDE)]
@@ -106,7 +109,7 @@ def cautions(items: Sequence[Item]) -> list[str]:
     return found
 
 
-def _unaudited(items: Sequence[Item]) -> Iterator[tuple[str, float]]:
+def _unaudited(items: Sequence[ReviewItem]) -> Iterator[tuple[str, float]]:
     """Each kind of item that no audit speaks for, with its share of the sample."""
     for kind, disputed in (("agreements", False), ("disagreements", True)):
         group = [item for item in items if bool(item.disputed) == disputed]

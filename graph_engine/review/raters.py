@@ -12,7 +12,7 @@ from graph_engine.stats.confusion import Confusion, confusion
 from graph_engine.store.database import Store
 from graph_engine.store.reviews import samples as reviews
 from graph_engine.store.reviews.jobs import jobs_done
-from graph_engine.store.reviews.people import Person, Role, all_people
+from graph_engine.store.reviews.people import Person, ReviewerRole, all_people
 from graph_engine.store.reviews.samples import Stage
 from graph_engine.verdict import Verdict
 
@@ -48,7 +48,7 @@ def suggest_tier(tier: int, counts: Confusion, jobs: int) -> int | None:
 def _standing(person: Person, done: int, given: Sequence[_Answer]) -> dict[str, Any]:
     conversations = [one.conversation for one in given]
     counts = confusion([one.said for one in given], [one.truth for one in given], clusters=conversations)
-    jobs, tiered = len(set(conversations)), person.role is Role.REVIEWER
+    jobs, tiered = len(set(conversations)), person.role is ReviewerRole.REVIEWER
     return {
         "name": person.name,
         "role": person.role.value,

@@ -19,7 +19,7 @@ from graph_engine.results.result import Result
 from graph_engine.results.stored import load_result
 from graph_engine.running.sampling import draw
 from graph_engine.store.database import Store
-from graph_engine.store.reviews import jobs as reviews_jobs
+from graph_engine.store.reviews import jobs as stored_jobs
 from graph_engine.store.reviews import samples as reviews
 from graph_engine.store.reviews.samples import Stage
 from graph_engine.store.runs import run_graph, writing_to
@@ -76,7 +76,7 @@ def draw_sample(store: Store, run: str, design: Design) -> Sample:
     record = {"id": sample.id, "run": run, "drawn_at": sample.drawn_at, "form": form}
     with writing_to(store, run) as connection:
         reviews.insert_sample(connection, record | {"design": design.model_dump()}, rows)
-        reviews_jobs.add_jobs(connection, sample.id, [row["conversation"] for row in rows], Stage.FIRST)
+        stored_jobs.add_jobs(connection, sample.id, [row["conversation"] for row in rows], Stage.FIRST)
     return sample
 
 
@@ -86,7 +86,7 @@ def stop_sample(store: Store, sample: Sample) -> int:
     They are handed out in a random order, so those before them are still a random sample.
     """
     with store.writing(alone=True) as connection:
-        last = reviews_jobs.last_started(connection, sample.id)
+        last = stored_jobs.last_started(connection, sample.id)
         places = [row.place for row in reviews.item_rows(connection, sample.id)]
         kept = 0 if last is None else sum(place <= last for place in places)
         reviews.cut_items(connection, sample.id, -1 if last is None else last, len(places) / max(kept, 1))

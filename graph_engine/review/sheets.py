@@ -7,7 +7,7 @@ from context_store import Evidence
 from graph_engine.conversations.transcript import Conversation
 from graph_engine.definitions.judge import Judge
 from graph_engine.results.judged import one_judged
-from graph_engine.review.items import Item, answers, read_items
+from graph_engine.review.items import ReviewItem, answers, read_items
 from graph_engine.review.samples import Sample, find_sample
 from graph_engine.store.database import Store
 from graph_engine.store.reviews.jobs import Job
@@ -38,14 +38,14 @@ def job_sheet(store: Store, job: Job) -> Sheet:
     return open_sheet(store, item, {name: sample.judges[name] for name in item.disputed})
 
 
-def open_sheet(store: Store, item: Item, questions: Mapping[str, Judge]) -> Sheet:
+def open_sheet(store: Store, item: ReviewItem, questions: Mapping[str, Judge]) -> Sheet:
     """With the verdict, its reason and the first label of each of these questions."""
-    findings = one_judged(store, item.sample.run, item.conversation).findings
+    judge_results = one_judged(store, item.sample.run, item.conversation).judge_results
     first = answers(item.at(Stage.FIRST))
     return replace(
         _blind(store, item.sample, item.conversation),
         questions=questions,
-        judgments={name: findings[name].judgment for name in questions},
+        judgments={name: judge_results[name].judgment for name in questions},
         first={name: first[name] for name in questions},
     )
 

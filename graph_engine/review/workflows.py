@@ -14,7 +14,7 @@ from graph_engine.logic.assumptions import readings
 from graph_engine.logic.decider import Decider
 from graph_engine.results.stored import load_result
 from graph_engine.results.tally import CLUSTER, WEIGHT
-from graph_engine.review.items import Item, answers
+from graph_engine.review.items import ReviewItem, answers
 from graph_engine.review.progress import audited
 from graph_engine.review.samples import Sample
 from graph_engine.stats.clusters import cluster_sums
@@ -57,7 +57,7 @@ class Comparison:
         }
 
 
-def compare_sample(store: Store, sample: Sample, items: Sequence[Item]) -> dict[str, Comparison]:
+def compare_sample(store: Store, sample: Sample, items: Sequence[ReviewItem]) -> dict[str, Comparison]:
     """With the weights and the clusters that the run's own rates have."""
     chosen = {item.conversation: item for item in audited(sample, items)}
     rows = load_result(store, sample.run).decided().filter(pl.col("id").is_in(list(chosen))).collect()
@@ -68,7 +68,7 @@ def compare_sample(store: Store, sample: Sample, items: Sequence[Item]) -> dict[
     return compare_workflows(sample, counted)
 
 
-def compare_workflows(sample: Sample, items: Sequence[Item]) -> dict[str, Comparison]:
+def compare_workflows(sample: Sample, items: Sequence[ReviewItem]) -> dict[str, Comparison]:
     """Nodes and end states are included where people answered for every judge that they could."""
     decider, chosen = Decider(sample.graph), audited(sample, items)
     rows = [[_positives(decider, sample, side) for side in _sides(item)] for item in chosen]
@@ -83,7 +83,7 @@ def compare_workflows(sample: Sample, items: Sequence[Item]) -> dict[str, Compar
     return found
 
 
-def _sides(item: Item) -> Iterator[Mapping[str, Verdict]]:
+def _sides(item: ReviewItem) -> Iterator[Mapping[str, Verdict]]:
     """The workflows in order, then the reference. Overrides are no part of the combined workflow."""
     yield item.verdicts
     for labels in (item.at(Stage.FIRST), item.combined, item.reference):
@@ -106,7 +106,9 @@ def _positives(decider: Decider, sample: Sample, verdicts: Mapping[str, Verdict]
     return {**decision.nodes, **states, **found}
 
 
-def _compare(said: Mapping[str, Flags], truth: Flags, items: Sequence[Item], left_out: int) -> Comparison:
+def _compare(
+    said: Mapping[str, Flags], truth: Flags, items: Sequence[ReviewItem], left_out: int
+) -> Comparison:
     weights = np.array([item.run_weight * item.reference_weight for item in items])
     clusters = None if items[0].cluster is None else np.array([item.cluster for item in items])
     return Comparison(

@@ -6,14 +6,14 @@ from typing import Any, Literal, get_args
 
 from graph_engine.definitions.judge import Example, Judge
 from graph_engine.errors import Problem
-from graph_engine.judging.assignments import Seat, Voter
+from graph_engine.judging.assignments import Assignment, Voter
 from graph_engine.judging.calls import Calls
-from graph_engine.judging.conversation_judging import Hearing, verdict_key
+from graph_engine.judging.conversation_judging import ConversationJudging, verdict_key
 from graph_engine.judging.examples import ask_of, case_of
 from graph_engine.judging.judge_input import Ask, Question
 from graph_engine.judging.model import together
 from graph_engine.options.settings import JudgingOptions
-from graph_engine.running.model_pool import Lineup
+from graph_engine.running.model_pool import ModelPool
 from graph_engine.running.run import Progress
 from graph_engine.store import schema
 from graph_engine.store.answers import Recorder, recording
@@ -25,7 +25,7 @@ MARKS: tuple[Mark, ...] = get_args(Mark)
 
 
 @dataclass(frozen=True)
-class Tried:
+class ExampleResult:
     example: Example
     judgment: Judgment
 
@@ -48,8 +48,8 @@ class Tried:
 
 
 @dataclass(frozen=True)
-class Examination:
-    judges: Mapping[str, list[Tried]]
+class ExampleResults:
+    judges: Mapping[str, list[ExampleResult]]
     models: tuple[str, ...]
     calls: Calls
     warnings: tuple[Problem, ...]
@@ -72,60 +72,65 @@ class Examination:
         return {"judges": judges, "models": self.models, "calls": asdict(self.calls)}
 
 
-async def examine(
+async def try_examples(
     store: Store, judges: Mapping[str, Judge], options: JudgingOptions, progress: Progress | None = None
-) -> Examination:
+) -> ExampleResults:
     calls, total = Calls(), sum(len(judge.examples) for judge in judges.values())
-    tried: dict[str, list[Tried]] = {}
-    async with Lineup(options) as lineup, recording(store) as recorder:
-        panel = lineup.panel(judges)
-        lineup.require_keys()
-        for name, seat in panel.items():
+    tried: dict[str, list[ExampleResult]] = {}
+    async with ModelPool(options) as pool, recording(store) as recorder:
+        assignments = pool.assignments(judges)
+        pool.require_keys()
+        for name, assignment in assignments.items():
             if progress:
                 progress(sum(map(len, tried.values())), total)
-            tried[name] = await together(_try(seat, one, recorder, calls) for one in seat.judge.examples)
+            tried[name] = await together(
+                _try(assignment, one, recorder, calls) for one in assignment.judge.examples
+            )
         # Here edited examples are not ignored: they are the test.
-        read = {name: replace(seat, judge=_with_examples_read(seat.judge)) for name, seat in panel.items()}
-        return Examination(tried, tuple(lineup.describe(panel)), calls, tuple(lineup.warnings(read)))
+        read = {
+            name: replace(assignment, judge=_with_examples_read(assignment.judge))
+            for name, assignment in assignments.items()
+        }
+        return ExampleResults(tried, tuple(pool.describe(assignments)), calls, tuple(pool.warnings(read)))
 
 
 def _with_examples_read(judge: Judge) -> Judge:
     return replace(judge, edited=judge.edited - {"examples"})
 
 
-async def _try(seat: Seat, example: Example, recorder: Recorder, calls: Calls) -> Tried:
-    case, seat = case_of(example), _leaving_out(seat, example)
-    digest = case.conversation.digest
+async def _try(assignment: Assignment, example: Example, recorder: Recorder, calls: Calls) -> ExampleResult:
+    judge_input, assignment = case_of(example), _leaving_out(assignment, example)
+    digest = judge_input.conversation.digest
     stored = (await recorder.answers([digest]))[digest]
-    ask = ask_of(example) if seat.judge.per_ask else None
-    panel = {"": replace(seat, asks_identity=None) if ask else seat}
-    hearing = _OnOneAsk(case, panel, stored, _keeper(recorder, digest), calls)
-    hearing.ask = ask
-    await hearing.hear(panel)
-    return Tried(example, hearing.findings[""].judgment)
+    ask = ask_of(example) if assignment.judge.per_ask else None
+    assignments = {"": replace(assignment, asks_identity=None) if ask else assignment}
+    judging = _OnOneAsk(judge_input, assignments, stored, _keeper(recorder, digest), calls)
+    judging.ask = ask
+    await judging.judge(assignments)
+    return ExampleResult(example, judging.judge_results[""].judgment)
 
 
-def _leaving_out(seat: Seat, example: Example) -> Seat:
+def _leaving_out(assignment: Assignment, example: Example) -> Assignment:
     """A classifier that was fitted on the example, or on a copy of it, would only repeat its label."""
-    others = tuple(other for other in seat.judge.examples if other.turns != example.turns)
-    judge = replace(seat.judge, examples=others)
-    voters = tuple(replace(voter, identity=voter.model.identity(judge)) for voter in seat.voters)
-    return replace(seat, judge=judge, voters=voters)
+    others = tuple(other for other in assignment.judge.examples if other.turns != example.turns)
+    judge = replace(assignment.judge, examples=others)
+    voters = tuple(replace(voter, identity=voter.model.identity(judge)) for voter in assignment.voters)
+    return replace(assignment, judge=judge, voters=voters)
 
 
 def _keeper(recorder: Recorder, digest: str) -> Callable[[str, Any], None]:
     return lambda key, body: recorder.add(schema.answers, {"transcript": digest, "key": key, "body": body})
 
 
-class _OnOneAsk(Hearing):
+class _OnOneAsk(ConversationJudging):
     """Where the example names the ask that its label is about, no other is looked for."""
 
     ask: Ask | None = None
 
-    def _questions(self, seat: Seat) -> Iterator[tuple[str, Voter, Question]]:
+    def _questions(self, assignment: Assignment) -> Iterator[tuple[str, Voter, Question]]:
         if self.ask is None:
-            yield from super()._questions(seat)
+            yield from super()._questions(assignment)
             return
-        for voter in seat.voters:
-            question = Question(seat.judge, self.ask, voter.trial)
-            yield verdict_key(voter, self._case, question), voter, question
+        for voter in assignment.voters:
+            question = Question(assignment.judge, self.ask, voter.trial)
+            yield verdict_key(voter, self._input, question), voter, question

@@ -7,11 +7,11 @@ from importlib.util import find_spec
 from typing import Protocol
 
 from graph_engine.errors import refuse
-from graph_engine.judging.assignments import Panel
+from graph_engine.judging.assignments import Assignments
 from graph_engine.logic.decider import Decider
 from graph_engine.options.settings import Settings
 from graph_engine.running.intake import Intake
-from graph_engine.running.model_pool import Lineup
+from graph_engine.running.model_pool import ModelPool
 from graph_engine.running.pipeline import Done, Pipeline
 from graph_engine.store.database import Store
 
@@ -20,25 +20,35 @@ class Executor(Protocol):
     """The runs that it judges share one budget."""
 
     async def judge(
-        self, run: str, decider: Decider, panel: Panel, intake: Intake, on_progress: Callable[[int], None]
+        self,
+        run: str,
+        decider: Decider,
+        assignments: Assignments,
+        intake: Intake,
+        on_progress: Callable[[int], None],
     ) -> Done: ...
 
 
 @dataclass
 class _Local:
     store: Store
-    lineup: Lineup
+    pool: ModelPool
     settings: Settings
 
     async def judge(
-        self, run: str, decider: Decider, panel: Panel, intake: Intake, on_progress: Callable[[int], None]
+        self,
+        run: str,
+        decider: Decider,
+        assignments: Assignments,
+        intake: Intake,
+        on_progress: Callable[[int], None],
     ) -> Done:
         lazy = decider if self.settings.lazy else None
-        pipeline = Pipeline(self.store, run, panel, self.settings.evidence_budget, lazy)
+        pipeline = Pipeline(self.store, run, assignments, self.settings.evidence_budget, lazy)
         pipeline.on_progress = lambda work: on_progress(work.conversations)
-        before = self.lineup.usage
+        before = self.pool.usage
         await pipeline.judge(intake)
-        return Done(pipeline.work, self.lineup.usage.since(before))
+        return Done(pipeline.work, self.pool.usage.since(before))
 
 
 def require_executor(store: Store, settings: Settings) -> None:
@@ -59,10 +69,10 @@ def _refuse_flags_for_ray(settings: Settings) -> None:
 
 
 def open_executor(
-    store: Store, lineup: Lineup, panels: list[Panel], settings: Settings
+    store: Store, pool: ModelPool, all_assignments: list[Assignments], settings: Settings
 ) -> AbstractAsyncContextManager[Executor]:
     if settings.executor == "local":
-        return nullcontext(_Local(store, lineup, settings))
+        return nullcontext(_Local(store, pool, settings))
     from graph_engine.running.ray.executor import on_ray
 
-    return on_ray(store, lineup, panels, settings)
+    return on_ray(store, pool, all_assignments, settings)

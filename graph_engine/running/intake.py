@@ -22,7 +22,7 @@ from graph_engine.verdict import Scope
 
 
 @dataclass(frozen=True, slots=True)
-class Item:
+class ReadyConversation:
     """A conversation that is ready to be judged."""
 
     conversation: Conversation
@@ -64,12 +64,14 @@ class Intake:
     def __len__(self) -> int:
         return self._spooled if self._weights is None else len(self._weights)
 
-    def __iter__(self) -> Iterator[Item]:
+    def __iter__(self) -> Iterator[ReadyConversation]:
         self._spool.seek(0)
         for _ in range(self._spooled):
             conversation, snapshot = pickle.load(self._spool)
             if self._weights is None or conversation.id in self._weights:
-                yield Item(conversation, snapshot, (self._weights and self._weights[conversation.id]) or None)
+                yield ReadyConversation(
+                    conversation, snapshot, (self._weights and self._weights[conversation.id]) or None
+                )
 
     def take(self, source: Source) -> Self:
         rejects = Rejects(self._settings.skip_invalid)

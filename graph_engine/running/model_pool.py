@@ -7,7 +7,7 @@ from typing import Any, Self
 from graph_engine.definitions.criterion import Method, Threshold
 from graph_engine.definitions.judge import Judge
 from graph_engine.errors import InputError, Problem, did_you_mean, refuse
-from graph_engine.judging.assignments import Panel, Seat, graded_seat, seat
+from graph_engine.judging.assignments import Assignment, Assignments, assign, assign_grader
 from graph_engine.judging.endpoint_model import EndpointModel
 from graph_engine.judging.ignored import ignored_edits
 from graph_engine.judging.model import Model
@@ -20,7 +20,7 @@ from graph_engine.models.usage import Budget, Usage
 from graph_engine.options.settings import EMBEDDED, JudgeChoice, JudgingOptions, ModelOptions
 
 
-class Lineup:
+class ModelPool:
     """Use it in `async with`. Its models share one budget."""
 
     def __init__(self, options: JudgingOptions, templates: Templates | None = None) -> None:
@@ -57,32 +57,32 @@ class Lineup:
             raise refuse(f"{purpose} needs an endpoint: the embedded model gives no grades", fix)
         return model
 
-    def panel(self, judges: Mapping[str, Judge]) -> Panel:
+    def assignments(self, judges: Mapping[str, Judge]) -> Assignments:
         """Raises `InputError` for whatever would keep a judge from being answered."""
-        panel = {name: self._seat(name, judge) for name, judge in judges.items()}
+        assignments = {name: self._assign(name, judge) for name, judge in judges.items()}
         if problems := [
-            problem for one in panel.values() for problem in _problems(one) if not problem.warning
+            problem for one in assignments.values() for problem in _problems(one) if not problem.warning
         ]:
             raise InputError(*problems)
-        return panel
+        return assignments
 
     def require_keys(self) -> None:
         for endpoint in self._endpoints:
             endpoint.check()
 
-    def warnings(self, panel: Panel) -> Iterator[Problem]:
-        yield from (problem for one in panel.values() for problem in _problems(one))
-        yield from ignored_edits(panel)
-        for name in sorted(self.options.judges.keys() - panel.keys()):
-            if fix := did_you_mean(name, panel.keys() - self.options.judges.keys()):
+    def warnings(self, assignments: Assignments) -> Iterator[Problem]:
+        yield from (problem for one in assignments.values() for problem in _problems(one))
+        yield from ignored_edits(assignments)
+        for name in sorted(self.options.judges.keys() - assignments.keys()):
+            if fix := did_you_mean(name, assignments.keys() - self.options.judges.keys()):
                 yield Problem(f"a model is chosen for `{name}`, which is not a judge of this graph", fix)
         for path in own_templates() if self._endpoints else ():
             yield Problem(f"{path} is used in place of the shipped prompt")
 
-    def describe(self, panel: Panel) -> dict[str, dict[str, Any]]:
+    def describe(self, assignments: Assignments) -> dict[str, dict[str, Any]]:
         """Each model in use, with the judges that it answers. It is safe to store."""
         described: dict[str, dict[str, Any]] = {}
-        for name, one in sorted(panel.items()):
+        for name, one in sorted(assignments.items()):
             for model in dict.fromkeys(voter.model for voter in one.voters):
                 described.setdefault(model.name, _describe(model) | {"judges": []})["judges"].append(name)
         return described
@@ -91,18 +91,18 @@ class Lineup:
     def _endpoints(self) -> list[Endpoint]:
         return [model.endpoint for model in self._models.values() if isinstance(model, EndpointModel)]
 
-    def _seat(self, name: str, judge: Judge) -> Seat:
+    def _assign(self, name: str, judge: Judge) -> Assignment:
         if judge.rule or judge.column:
-            return Seat(judge)
+            return Assignment(judge)
         choice = self.options.judges.get(name, JudgeChoice())
         if judge.grade:
-            return graded_seat(judge, self._grader(name, judge.grade, choice))
+            return assign_grader(judge, self._grader(name, judge.grade, choice))
         models = [self.model(chosen) for chosen in choice.model or [self.options.model]]
-        seated = seat(judge, models, choice.trials or self.options.trials)
-        if len(seated.voters) % 2 == 0:
-            message = f"`{name}` would get {len(seated.voters)} votes, which can tie"
+        assigned = assign(judge, models, choice.trials or self.options.trials)
+        if len(assigned.voters) % 2 == 0:
+            message = f"`{name}` would get {len(assigned.voters)} votes, which can tie"
             raise refuse(message, "use an odd number of trials and of models")
-        return seated
+        return assigned
 
     def _grader(self, name: str, grade: Threshold, choice: JudgeChoice) -> Grader:
         """It scores as its calibration did, so that it shares the scores of `score`."""
@@ -160,7 +160,7 @@ def weak_calibration(criterion: str) -> Problem:
     )
 
 
-def _problems(one: Seat) -> list[Problem]:
+def _problems(one: Assignment) -> list[Problem]:
     if (grade := one.judge.grade) and not grade.fit.beats_constant:
         return [weak_calibration(grade.criterion.name)]
     if one.judge.rule:

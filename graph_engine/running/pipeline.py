@@ -8,17 +8,17 @@ from itertools import islice
 from typing import Any
 
 from graph_engine.errors import Problem
-from graph_engine.judging.assignments import Panel
+from graph_engine.judging.assignments import Assignments
 from graph_engine.judging.calls import Calls
-from graph_engine.judging.conversation_judging import Hearing
-from graph_engine.judging.judge_input import Case
-from graph_engine.judging.judge_result import Finding
+from graph_engine.judging.conversation_judging import ConversationJudging
+from graph_engine.judging.judge_input import JudgeInput
+from graph_engine.judging.judge_result import JudgeResult
 from graph_engine.logic.decider import Decider
 from graph_engine.models.usage import Usage
 from graph_engine.results.judged import judged_row, transcript_row
 from graph_engine.running.facts import evidence_for
-from graph_engine.running.intake import Item
-from graph_engine.running.lazy import hear_lazily
+from graph_engine.running.intake import ReadyConversation
+from graph_engine.running.lazy import judge_lazily
 from graph_engine.store import schema
 from graph_engine.store.answers import Recorder, recording
 from graph_engine.store.database import Store
@@ -36,14 +36,16 @@ class Work:
     failures: Counter[str] = field(default_factory=Counter)
     disagreement: Counter[str] = field(default_factory=Counter)
 
-    def count(self, findings: dict[str, Finding]) -> None:
+    def count(self, judge_results: dict[str, JudgeResult]) -> None:
         self.conversations += 1
-        self.disagreement.update(name for name, finding in findings.items() if finding.disputed)
+        self.disagreement.update(
+            name for name, judge_result in judge_results.items() if judge_result.disputed
+        )
         failed = {
             key: judgment.cause or "error"
-            for name, finding in findings.items()
-            for key, judgment in [(answer.key, answer.judgment) for answer in finding.answers]
-            or [(finding.asks_key or name, finding.judgment)]
+            for name, judge_result in judge_results.items()
+            for key, judgment in [(answer.key, answer.judgment) for answer in judge_result.answers]
+            or [(judge_result.asks_key or name, judge_result.judgment)]
             if judgment.verdict is Verdict.ERROR
         }
         self.failures.update(failed.values())
@@ -69,7 +71,7 @@ class _Transcript:
 class Pipeline:
     store: Store
     run: str
-    panel: Panel
+    assignments: Assignments
     evidence_budget: int
     lazy: Decider | None = None
     """With a decider, only the judges that can still change its decision are asked."""
@@ -77,18 +79,18 @@ class Pipeline:
     work: Work = field(default_factory=Work)
     _open: dict[str, _Transcript] = field(default_factory=dict)
 
-    async def judge(self, items: Iterable[Item]) -> None:
+    async def judge(self, items: Iterable[ReadyConversation]) -> None:
         """After a failure nothing new starts, but the calls in flight finish and are stored."""
-        models = {voter.model for seat in self.panel.values() for voter in seat.voters}
+        models = {voter.model for assignment in self.assignments.values() for voter in assignment.voters}
         window = sum(model.concurrency for model in models) + 1
         active: set[asyncio.Task[None]] = set()
         async with recording(self.store, self.run) as recorder:
             try:
                 source = iter(items)
                 while batch := await self._next_batch(source, recorder):
-                    for item, case in batch:
+                    for item, judge_input in batch:
                         await _drain(active, window - 1, recorder)
-                        active.add(asyncio.create_task(self._judge_one(item, case, recorder)))
+                        active.add(asyncio.create_task(self._judge_one(item, judge_input, recorder)))
                 await _drain(active, 0, recorder)
             except asyncio.CancelledError:
                 for task in active:
@@ -97,7 +99,9 @@ class Pipeline:
             finally:
                 await asyncio.gather(*active, return_exceptions=True)
 
-    async def _next_batch(self, items: Iterator[Item], recorder: Recorder) -> list[tuple[Item, Case]]:
+    async def _next_batch(
+        self, items: Iterator[ReadyConversation], recorder: Recorder
+    ) -> list[tuple[ReadyConversation, JudgeInput]]:
         batch = await asyncio.to_thread(self._prepare, items)
         digests = [item.conversation.digest for item, _ in batch]
         # Held before the store is read, so that each earlier answer is either here or already written.
@@ -107,10 +111,10 @@ class Pipeline:
             self._open[digest].answers.update(answers)
         return batch
 
-    def _prepare(self, items: Iterator[Item]) -> list[tuple[Item, Case]]:
+    def _prepare(self, items: Iterator[ReadyConversation]) -> list[tuple[ReadyConversation, JudgeInput]]:
         return [(item, case_for(self.store, item, self.evidence_budget)) for item in islice(items, _BATCH)]
 
-    async def _judge_one(self, item: Item, case: Case, recorder: Recorder) -> None:
+    async def _judge_one(self, item: ReadyConversation, judge_input: JudgeInput, recorder: Recorder) -> None:
         digest = item.conversation.digest
         transcript, filed = self._open[digest], transcript_row(self.run, item.conversation)
 
@@ -120,22 +124,30 @@ class Pipeline:
 
         recorder.file(filed)
         async with transcript.turn:
-            hearing = Hearing(case, self.panel, transcript.answers, keep, self.work.calls)
-            await (hear_lazily(hearing, self.panel, self.lazy) if self.lazy else hearing.hear(self.panel))
-        row = judged_row(self.run, item.conversation, item.weight, case.evidence, hearing.findings)
+            judging = ConversationJudging(
+                judge_input, self.assignments, transcript.answers, keep, self.work.calls
+            )
+            await (
+                judge_lazily(judging, self.assignments, self.lazy)
+                if self.lazy
+                else judging.judge(self.assignments)
+            )
+        row = judged_row(
+            self.run, item.conversation, item.weight, judge_input.evidence, judging.judge_results
+        )
         recorder.add(schema.judged, row, of=filed)
         transcript.users -= 1
         if not transcript.users:
             del self._open[digest]
-        self.work.count(hearing.findings)
+        self.work.count(judging.judge_results)
         self.on_progress(self.work)
 
 
-def case_for(store: Store, item: Item, budget: int) -> Case:
+def case_for(store: Store, item: ReadyConversation, budget: int) -> JudgeInput:
     evidence = (
         evidence_for(store.context, item.conversation, item.snapshot, budget) if item.snapshot else None
     )
-    return Case(item.conversation, evidence)
+    return JudgeInput(item.conversation, evidence)
 
 
 async def _drain(active: set[asyncio.Task[None]], most: int, recorder: Recorder) -> None:

@@ -8,14 +8,14 @@ from graph_engine.definitions.graph import Graph
 from graph_engine.definitions.judge import Judge
 from graph_engine.definitions.stored import dump_graph
 from graph_engine.errors import Problem, RunStopped
-from graph_engine.judging.assignments import Panel
+from graph_engine.judging.assignments import Assignments
 from graph_engine.logic.decider import Decider
 from graph_engine.options.settings import Settings
 from graph_engine.results.gates import require_gates
 from graph_engine.running.executor import Executor, open_executor, require_executor
 from graph_engine.running.facts import Facts, needs_facts
 from graph_engine.running.intake import Intake
-from graph_engine.running.model_pool import Lineup
+from graph_engine.running.model_pool import ModelPool
 from graph_engine.running.pipeline import Done
 from graph_engine.running.sources import Source
 from graph_engine.store.database import Store
@@ -41,18 +41,18 @@ async def judge_conversations(
     Every graph, model and record is checked before the first call.
     """
     require_executor(store, settings)
-    async with Lineup(settings) as lineup:
-        panels = [(decider, panel_for(decider.graph, lineup, settings)) for decider in deciders]
-        lineup.require_keys()
+    async with ModelPool(settings) as pool:
+        all_assignments = [(decider, assignments_for(decider.graph, pool, settings)) for decider in deciders]
+        pool.require_keys()
         judges = [use.judge for decider in deciders for use in decider.graph.judges.values()]
         with open_intake(store, judges, settings) as intake:
             intake.take(source)
-            return await record_runs(store, panels, lineup, intake, settings, progress)
+            return await record_runs(store, all_assignments, pool, intake, settings, progress)
 
 
-def panel_for(graph: Graph, lineup: Lineup, settings: Settings) -> Panel:
+def assignments_for(graph: Graph, pool: ModelPool, settings: Settings) -> Assignments:
     require_gates(graph, settings)
-    return lineup.panel({name: use.judge for name, use in graph.judges.items()})
+    return pool.assignments({name: use.judge for name, use in graph.judges.items()})
 
 
 def open_intake(store: Store, judges: Collection[Judge], settings: Settings) -> Intake:
@@ -61,8 +61,8 @@ def open_intake(store: Store, judges: Collection[Judge], settings: Settings) -> 
 
 async def record_runs(
     store: Store,
-    panels: Sequence[tuple[Decider, Panel]],
-    lineup: Lineup,
+    all_assignments: Sequence[tuple[Decider, Assignments]],
+    pool: ModelPool,
     intake: Intake,
     settings: Settings,
     progress: Progress | None,
@@ -71,18 +71,30 @@ async def record_runs(
     require_executor(store, settings)
     store.require_room_for(item.conversation.id for item in intake)
     runs = []
-    async with open_executor(store, lineup, [panel for _, panel in panels], settings) as executor:
-        for decider, panel in panels:
-            run = start_run(store, _subject(decider.graph), _setup(panel, lineup, settings))
-            done = await _judge(executor, run, decider, panel, intake, progress)
-            warnings = [*decider.graph.warnings, *lineup.warnings(panel), *intake.warnings, *done.warnings]
+    async with open_executor(
+        store, pool, [assignments for _, assignments in all_assignments], settings
+    ) as executor:
+        for decider, assignments in all_assignments:
+            run = start_run(store, _subject(decider.graph), _setup(assignments, pool, settings))
+            done = await _judge(executor, run, decider, assignments, intake, progress)
+            warnings = [
+                *decider.graph.warnings,
+                *pool.warnings(assignments),
+                *intake.warnings,
+                *done.warnings,
+            ]
             finish_run(store, run, outcome_of(done, intake, warnings))
             runs.append(run)
     return runs
 
 
 async def _judge(
-    executor: Executor, run: str, decider: Decider, panel: Panel, intake: Intake, progress: Progress | None
+    executor: Executor,
+    run: str,
+    decider: Decider,
+    assignments: Assignments,
+    intake: Intake,
+    progress: Progress | None,
 ) -> Done:
     judged = 0
 
@@ -94,7 +106,7 @@ async def _judge(
 
     note(0)
     try:
-        return await executor.judge(run, decider, panel, intake, note)
+        return await executor.judge(run, decider, assignments, intake, note)
     except RunStopped as stop:
         raise stopped(stop, judged, len(intake)) from None
 
@@ -119,11 +131,11 @@ def _subject(graph: Graph) -> Subject:
     return Subject("graph", graph.label, graph.fingerprint, dump_graph(graph))
 
 
-def _setup(panel: Panel, lineup: Lineup, settings: Settings) -> dict[str, Any]:
+def _setup(assignments: Assignments, pool: ModelPool, settings: Settings) -> dict[str, Any]:
     """How the run was made. No key, and no URL that could hold one."""
     return {
-        "models": lineup.describe(panel),
-        "templates": lineup.templates.sources,
+        "models": pool.describe(assignments),
+        "templates": pool.templates.sources,
         "design": settings.model_dump(include={"weight", "cluster"}),
         "options": settings.model_dump(mode="json", include=_RECORDED),
     }

@@ -61,7 +61,7 @@ def fit_ratings(ratings: Ratings) -> Calibration:
         own = ratings.scales.get(name) or ratings.judge_scale
         sample = _Sample(rows, own or Scale(), ratings.scale or own or Scale())
         criteria[name] = sample.entry()
-        warnings += sample.doubts(name, criteria[name], scales_known=own is not None)
+        warnings += sample.label_warnings(name, criteria[name], scales_known=own is not None)
     lost = "; ".join(f"{count:,} {LEFT_OUT[why]}" for why, count in ratings.left_out.items())
     if not criteria:
         message = f"no criterion has both ratings and scores for {FEWEST} conversations"
@@ -101,7 +101,7 @@ class _Sample:
             }
         )
 
-    def doubts(self, name: str, entry: FitEntry, *, scales_known: bool) -> Iterator[str]:
+    def label_warnings(self, name: str, entry: FitEntry, *, scales_known: bool) -> Iterator[str]:
         errors = f"MAE {entry.mae['both']:.3f} against {entry.mae['constant']:.3f}"
         if not entry.beats_constant:
             yield (

@@ -9,8 +9,8 @@ from graph_engine.definitions.rubric import Rubric
 from graph_engine.definitions.stored import dump_rubric
 from graph_engine.errors import RunStopped, refuse
 from graph_engine.results.judged import read_judged
-from graph_engine.running.intake import Item
-from graph_engine.running.model_pool import Lineup
+from graph_engine.running.intake import ReadyConversation
+from graph_engine.running.model_pool import ModelPool
 from graph_engine.running.pipeline import Done, Pipeline
 from graph_engine.running.run import Progress, outcome_of, stopped
 from graph_engine.running.sources import Source
@@ -41,12 +41,14 @@ class StoredConversations:
             self._judged_with[judged.conversation.id] = snapshot, judged.weight
             yield judged.conversation
 
-    def still_held(self, items: Iterable[Item], settings: ScoreSettings) -> Iterator[Item]:
+    def still_held(
+        self, items: Iterable[ReadyConversation], settings: ScoreSettings
+    ) -> Iterator[ReadyConversation]:
         """Without those that were forgotten after they were read, and before the new run could be told."""
         held = {row.id for page in verdict_pages(self._store, self.run) for row in page}
         return (self._as_judged(item, settings) for item in items if item.conversation.id in held)
 
-    def _as_judged(self, item: Item, settings: ScoreSettings) -> Item:
+    def _as_judged(self, item: ReadyConversation, settings: ScoreSettings) -> ReadyConversation:
         """With the weight that it had and, unless the options name other facts, the same snapshot."""
         snapshot, weight = self._judged_with[item.conversation.id]
         pinned = item.snapshot and not (settings.context or settings.as_of) and snapshot
@@ -58,23 +60,25 @@ async def score_conversations(
     store: Store, rubric: Rubric, source: Source, settings: ScoreSettings, progress: Progress | None = None
 ) -> str:
     """Make a score run, and return its id. The model and every record are checked before the first call."""
-    async with Lineup(settings) as lineup:
-        scorer = Scorer(rubric, lineup, settings)
-        lineup.require_keys()
+    async with ModelPool(settings) as pool:
+        scorer = Scorer(rubric, pool, settings)
+        pool.require_keys()
         with scorer.intake(store) as intake:
-            items: Iterable[Item] = intake.take(source)
+            items: Iterable[ReadyConversation] = intake.take(source)
             subject = Subject(SCORE_RUN, rubric.label, rubric.fingerprint, dump_rubric(rubric))
-            run = start_run(store, subject, _setup(scorer, lineup, settings))
+            run = start_run(store, subject, _setup(scorer, pool, settings))
             if isinstance(source, StoredConversations):
                 items = source.still_held(items, settings)
-            pipeline = Pipeline(store, run, scorer.panel, settings.evidence_budget)
+            pipeline = Pipeline(store, run, scorer.assignments, settings.evidence_budget)
             await _judge(pipeline, items, len(intake), progress or (lambda done, total: None))
-    done = Done(pipeline.work, lineup.usage)
+    done = Done(pipeline.work, pool.usage)
     finish_run(store, run, outcome_of(done, intake, [*scorer.warnings, *intake.warnings]))
     return run
 
 
-async def _judge(pipeline: Pipeline, items: Iterable[Item], total: int, progress: Progress) -> None:
+async def _judge(
+    pipeline: Pipeline, items: Iterable[ReadyConversation], total: int, progress: Progress
+) -> None:
     progress(0, total)
     pipeline.on_progress = lambda work: progress(work.conversations, total)
     try:
@@ -83,11 +87,11 @@ async def _judge(pipeline: Pipeline, items: Iterable[Item], total: int, progress
         raise stopped(stop, pipeline.work.conversations, total) from None
 
 
-def _setup(scorer: Scorer, lineup: Lineup, settings: ScoreSettings) -> Mapping[str, Any]:
+def _setup(scorer: Scorer, pool: ModelPool, settings: ScoreSettings) -> Mapping[str, Any]:
     """How the run was made. No key, and no URL that could hold one."""
     return {
-        "models": lineup.describe(scorer.panel),
-        "templates": lineup.templates.sources,
+        "models": pool.describe(scorer.assignments),
+        "templates": pool.templates.sources,
         "options": settings.model_dump(mode="json", include=_RECORDED) | asdict(settings.method),
         "origin": scorer.origin.model_dump(mode="json"),
         "calibration": scorer.calibration and scorer.calibration.model_dump(mode="json"),

@@ -37,9 +37,11 @@ class Scorecard:
 
     @classmethod
     def of(cls, judged: Judged, rubric: Rubric) -> "Scorecard":
-        conversation, findings = judged.conversation, judged.findings
-        grades = {name: Grade.of(findings[name]) for name in rubric.by_name}
-        checks = {name: finding.judgment for name, finding in findings.items() if name not in grades}
+        conversation, judge_results = judged.conversation, judged.judge_results
+        grades = {name: Grade.of(judge_results[name]) for name in rubric.by_name}
+        checks = {
+            name: judge_result.judgment for name, judge_result in judge_results.items() if name not in grades
+        }
         scope, size = conversation.scope, len(conversation.turns)
         whole = overall(rubric, scope, grades, checks)
         return cls(conversation.id, scope, size, grades, checks, whole, judged.bundle, judged.weight)

@@ -20,14 +20,14 @@ from graph_engine.definitions.loading.calibration import (
 from graph_engine.definitions.rubric import LOOP, Rubric
 from graph_engine.definitions.yaml.fields import fold, keyword
 from graph_engine.errors import Problem, refuse, reported_as_input
-from graph_engine.judging.assignments import Panel, Seat, graded_seat, seat
+from graph_engine.judging.assignments import Assignment, Assignments, assign, assign_grader
 from graph_engine.judging.endpoint_model import EndpointModel
 from graph_engine.judging.rubrics.grader import Grader, origin_of
 from graph_engine.judging.rubrics.loops import find_loop
 from graph_engine.options.settings import Settings
 from graph_engine.running.facts import Facts, needs_facts
 from graph_engine.running.intake import Intake
-from graph_engine.running.model_pool import Lineup, weak_calibration
+from graph_engine.running.model_pool import ModelPool, weak_calibration
 from graph_engine.store.database import Store
 
 
@@ -45,17 +45,17 @@ class ScoreSettings(Settings):
 
 
 class Scorer:
-    def __init__(self, rubric: Rubric, lineup: Lineup, settings: ScoreSettings) -> None:
+    def __init__(self, rubric: Rubric, pool: ModelPool, settings: ScoreSettings) -> None:
         self._rubric, self._settings = rubric, settings
-        self._model = lineup.grading_model()
+        self._model = pool.grading_model()
         self.origin = origin_entry(rubric, self._model, settings.method)
         self.warnings = list(rubric.warnings)
         self.calibration = self._calibration()
-        self.panel = self._panel()
-        self.warnings += [*self._calibration_warnings(), *lineup.warnings(self.panel)]
+        self.assignments = self._assignments()
+        self.warnings += [*self._calibration_warnings(), *pool.warnings(self.assignments)]
 
     def intake(self, store: Store) -> Intake:
-        judges = [one.judge for one in self.panel.values()]
+        judges = [one.judge for one in self.assignments.values()]
         context, settings = store.context, self._settings
         if not needs_facts(judges):
             return Intake(judges, None, settings)
@@ -72,19 +72,19 @@ class Scorer:
         )
         return intake
 
-    def _panel(self) -> Panel:
+    def _assignments(self) -> Assignments:
         votes = self._settings.trials | 1  # An odd number cannot tie.
         return {
-            **{criterion.name: self._seat(criterion) for criterion in self._rubric.criteria},
-            **{judge.name: seat(judge, [self._model], votes) for judge in self._rubric.critical_failures},
-            LOOP: Seat(Judge(LOOP, 1, ""), check=find_loop),
+            **{criterion.name: self._assign(criterion) for criterion in self._rubric.criteria},
+            **{judge.name: assign(judge, [self._model], votes) for judge in self._rubric.critical_failures},
+            LOOP: Assignment(Judge(LOOP, 1, ""), check=find_loop),
         }
 
-    def _seat(self, criterion: Criterion) -> Seat:
+    def _assign(self, criterion: Criterion) -> Assignment:
         fitted = self.calibration and self.calibration.criteria.get(criterion.name)
         fit = fitted.fit if fitted else Fit(bias=self._settings.bias)
         judge = Judge(criterion.name, self._rubric.version, criterion.question, evidence=criterion.evidence)
-        return graded_seat(judge, Grader(criterion, self._model, self._settings.method, fit))
+        return assign_grader(judge, Grader(criterion, self._model, self._settings.method, fit))
 
     def _calibration(self) -> CalibrationFile | None:
         """A stale one is refused where it was asked for, and otherwise left out with a warning."""

@@ -178,15 +178,17 @@ def load_scores(store: Store, reference: str) -> Scores:
     for judged in read_judged(store, record.id):
         cards.append(Scorecard.of(judged, rubric).in_brief())
         fields.append(_sample_fields(judged.conversation))
-        judgments = (finding.judgment for finding in judged.findings.values())
+        judgments = (judge_result.judgment for judge_result in judged.judge_results.values())
         details |= {judgment.cause: judgment.reason for judgment in judgments if judgment.cause}
-    table, doubts = with_sample_columns(pl.DataFrame(fields, infer_schema_length=None), (), OWN_WEIGHT)
+    table, label_warnings = with_sample_columns(
+        pl.DataFrame(fields, infer_schema_length=None), (), OWN_WEIGHT
+    )
     if OWN_WEIGHT in table.columns:
         weights = zip(cards, as_weights(table[OWN_WEIGHT]).fill_null(0.0), strict=True)
         cards = [replace(card, weight=(card.weight or 1) * own) for card, own in weights]
     scores = _scores(record, rubric, cards)
     run = replace(scores.run, failure_details=details)
-    return replace(scores, run=run, warnings=[*scores.warnings, *doubts])
+    return replace(scores, run=run, warnings=[*scores.warnings, *label_warnings])
 
 
 def _sample_fields(conversation: Conversation) -> dict[str, str | None]:

@@ -7,14 +7,14 @@ from dataclasses import dataclass, replace
 from graph_engine.conversations.transcript import Conversation, Role, Turn
 from graph_engine.definitions.judge import Judge
 from graph_engine.errors import refuse
-from graph_engine.judging.assignments import Panel
+from graph_engine.judging.assignments import Assignments
 from graph_engine.judging.endpoint_model import EndpointModel
 from graph_engine.judging.prompts import Templates
 from graph_engine.logic.decider import Decider
 from graph_engine.options.settings import JudgeChoice, Settings
 from graph_engine.results.judged import Judged, read_judged
 from graph_engine.running.intake import Intake
-from graph_engine.running.model_pool import Lineup
+from graph_engine.running.model_pool import ModelPool
 from graph_engine.running.pipeline import Pipeline
 from graph_engine.simulate.checks import CHECKS
 from graph_engine.simulate.dialogue import Dialogue, visible
@@ -49,23 +49,23 @@ def audit_templates() -> Templates:
     return Templates(Templates.find().sources | {"instructions": _INSTRUCTIONS})
 
 
-def audit_panel(decider: Decider, lineup: Lineup) -> Panel:
+def audit_assignments(decider: Decider, pool: ModelPool) -> Assignments:
     graph = decider.graph
     if FAITHFUL not in graph.states:
         raise refuse(f"{graph.label} has no end state `{FAITHFUL}`", "extend simulator_fidelity@1")
-    return lineup.panel({name: _answerable(name, use.judge, lineup) for name, use in graph.judges.items()})
+    return pool.assignments({name: _answerable(name, use.judge, pool) for name, use in graph.judges.items()})
 
 
-def _answerable(name: str, judge: Judge, lineup: Lineup) -> Judge:
+def _answerable(name: str, judge: Judge, pool: ModelPool) -> Judge:
     """A column that nothing fills says `not_assessed`, as the embedded model would after its download."""
-    chosen = lineup.options.judges.get(name, JudgeChoice()).model or [lineup.options.model]
-    by_endpoint = all(isinstance(lineup.model(model), EndpointModel) for model in chosen)
+    chosen = pool.options.judges.get(name, JudgeChoice()).model or [pool.options.model]
+    by_endpoint = all(isinstance(pool.model(model), EndpointModel) for model in chosen)
     if by_endpoint or judge.embedded or judge.rule or judge.column:
         return judge
     return replace(judge, column=f"verdict on {name}")
 
 
-def exhibit(dialogue: Dialogue, scenario: Scenario, user: str) -> Conversation:
+def audit_input(dialogue: Dialogue, scenario: Scenario, user: str) -> Conversation:
     """Judges never see metadata, so the scenario becomes the first turn. Code's findings are columns."""
     # Intents that the agent's silence left unraised are not the user's fault.
     intents = scenario.intents[: dialogue.raised or None]
@@ -81,14 +81,14 @@ def exhibit(dialogue: Dialogue, scenario: Scenario, user: str) -> Conversation:
 
 
 async def audit(
-    store: Store, run: str, decider: Decider, panel: Panel, exhibits: Iterable[Conversation]
+    store: Store, run: str, decider: Decider, assignments: Assignments, audit_inputs: Iterable[Conversation]
 ) -> dict[str, Audit]:
     settings = Settings()
-    if not (conversations := list(exhibits)):
+    if not (conversations := list(audit_inputs)):
         return {}
     with Intake([], None, settings) as intake:
         intake.take(conversations)
-        await Pipeline(store, run, panel, settings.evidence_budget, decider).judge(intake)
+        await Pipeline(store, run, assignments, settings.evidence_budget, decider).judge(intake)
     return {judged.conversation.id: _audit(judged, decider) for judged in read_judged(store, run)}
 
 
@@ -98,8 +98,8 @@ def _audit(judged: Judged, decider: Decider) -> Audit:
     if FAITHFUL not in decision.possible_states:
         faithful = False
     reasons = [
-        f"{name}: {finding.judgment.reason}"
-        for name, finding in judged.findings.items()
-        if name in decision.causes or finding.judgment.verdict is Verdict.ERROR
+        f"{name}: {judge_result.judgment.reason}"
+        for name, judge_result in judged.judge_results.items()
+        if name in decision.causes or judge_result.judgment.verdict is Verdict.ERROR
     ]
     return Audit(judged.verdicts, faithful, " ".join(reasons) or decision.state or "")

@@ -11,7 +11,7 @@ from pydantic import BaseModel
 from graph_engine.conversations.transcript import Conversation, Role
 from graph_engine.fingerprint import fingerprint
 from graph_engine.judging.endpoint_model import EndpointModel
-from graph_engine.judging.judge_input import Ask, Case
+from graph_engine.judging.judge_input import Ask, JudgeInput
 from graph_engine.judging.model import Model
 from graph_engine.judging.prompts import Prompts
 from graph_engine.models.usage import CallFailed
@@ -100,7 +100,7 @@ Part = tuple[list[Intent], dict[str, str], str]
 
 
 async def _by_model(seen: Conversation, messages: list[str], model: EndpointModel, answers: Answers) -> Part:
-    prompts = Prompts(model.templates, Case(seen))
+    prompts = Prompts(model.templates, JudgeInput(seen))
     prompt = prompts.ending_with(f"[{prompts.mark} question]\n{_QUESTION}", evidence=False)
     key = fingerprint("customer", [model.endpoint.settings.identity, prompt.text])
     stored = answers.stored.get(key)
@@ -120,7 +120,7 @@ async def _by_model(seen: Conversation, messages: list[str], model: EndpointMode
 
 
 async def _by_code(seen: Conversation, messages: list[str], model: Model) -> Part:
-    asks = await model.asks(Case(seen))
+    asks = await model.asks(JudgeInput(seen))
     if isinstance(asks, Judgment):
         raise CallFailed(asks.cause or "error", asks.reason)
     intents = [Intent(goal=ask.text, wording=_wording(ask, asks, seen)) for ask in asks]

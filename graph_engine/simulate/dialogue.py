@@ -67,14 +67,14 @@ def visible(turns: tuple[Turn, ...]) -> tuple[Turn, ...]:
 
 async def converse(conversation_id: str, scenario: Scenario, user: User, agent: Agent) -> Dialogue:
     dialogue = Dialogue(Conversation(conversation_id, (), scenario.business, tools_recorded=False))
-    talk = _Talk(dialogue, scenario, user, agent)
+    talk = _DialogueLoop(dialogue, scenario, user, agent)
     while (ending := await talk.exchange()) is None:
         pass
     dialogue.ending = ending
     return dialogue
 
 
-class _Talk:
+class _DialogueLoop:
     def __init__(self, dialogue: Dialogue, scenario: Scenario, user: User, agent: Agent) -> None:
         self._dialogue = dialogue
         self._scenario = scenario
@@ -104,7 +104,7 @@ class _Talk:
         if self._dialogue.faults:
             return Ending.USER_FAULT  # It is not sent: the agent could act on an invented order number.
         # Even a user who is leaving waits for the reply: "Yes, go ahead" may be their last message.
-        return await self._hear() or (Ending.USER_DONE if move.action is Action.STOP else None)
+        return await self._receive() or (Ending.USER_DONE if move.action is Action.STOP else None)
 
     def _view(self) -> View:
         dialogue = self._dialogue
@@ -123,7 +123,7 @@ class _Talk:
         self._dialogue.faults = faults(move, view)
         self._dialogue.add(Turn(Role.CUSTOMER, clean(move.message)))
 
-    async def _hear(self) -> Ending | None:
+    async def _receive(self) -> Ending | None:
         so_far = self._dialogue.conversation
         try:
             reply = await self._agent.reply(Request(self._session, so_far.business, so_far.turns))

@@ -44,7 +44,7 @@ def plays_of(scenarios: Sequence[Scenario], repeats: int) -> list[Play]:
 
 
 @dataclass
-class Stage:
+class DialogueRunner:
     store: Store
     run: str
     attempt: str

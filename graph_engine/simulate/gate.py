@@ -14,7 +14,7 @@ from graph_engine.logic.decider import Decider
 from graph_engine.options.settings import RateOptions
 from graph_engine.results.result import Result
 from graph_engine.results.summary import Rate
-from graph_engine.simulate.outcome import ENDED, REPEAT, SCENARIO, Simulation, Standing
+from graph_engine.simulate.outcome import ENDED, REPEAT, SCENARIO, DialogueStatus, Simulation
 from graph_engine.simulate.scenarios import Scenario
 from graph_engine.stats.proportions import Interval
 from graph_engine.store.database import Store
@@ -80,7 +80,7 @@ def set_aside(store: Store, run: str) -> None:
 
 
 def failed_judges(simulation: Simulation, result: Result | None) -> list[str]:
-    causes = sorted({one.reason for one in simulation.played if one.standing is Standing.UNCHECKED})
+    causes = sorted({one.reason for one in simulation.played if one.standing is DialogueStatus.UNCHECKED})
     if run := result and result.run:
         causes += [f"{cause}: {run.failure_details.get(cause, '')}".rstrip(": ") for cause in run.failures]
     return causes

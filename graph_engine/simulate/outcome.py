@@ -23,7 +23,7 @@ from graph_engine.verdict import Verdict
 SCENARIO, ENDED, REPEAT = "simulation.scenario", "simulation.ended", "simulation.repeat"
 
 
-class Standing(StrEnum):
+class DialogueStatus(StrEnum):
     USABLE = "usable"
     SPOILED = "spoiled"
     """The simulated user was at fault, or gave no message."""
@@ -39,12 +39,12 @@ class Played:
     audit: Audit | None
 
     @property
-    def standing(self) -> Standing:
+    def standing(self) -> DialogueStatus:
         if self.dialogue.ending is Ending.AGENT_OUTAGE:
-            return Standing.OUTAGE
+            return DialogueStatus.OUTAGE
         if self.dialogue.faults or not self.audit or self.audit.faithful is False:
-            return Standing.SPOILED
-        return Standing.USABLE if self.audit.faithful else Standing.UNCHECKED
+            return DialogueStatus.SPOILED
+        return DialogueStatus.USABLE if self.audit.faithful else DialogueStatus.UNCHECKED
 
     @property
     def reason(self) -> str:
@@ -69,16 +69,16 @@ class Simulation:
 
     @property
     def conversations(self) -> list[Conversation]:
-        return [self._conversation(one) for one in self.played if one.standing is Standing.USABLE]
+        return [self._conversation(one) for one in self.played if one.standing is DialogueStatus.USABLE]
 
     @property
     def apart(self) -> list[Played]:
-        return [one for one in self.played if one.standing is not Standing.USABLE]
+        return [one for one in self.played if one.standing is not DialogueStatus.USABLE]
 
     @property
     def counts(self) -> dict[str, int]:
         counts = Counter(one.standing for one in self.played)
-        return {standing.value: counts[standing] for standing in Standing}
+        return {standing.value: counts[standing] for standing in DialogueStatus}
 
     @property
     def endings(self) -> dict[str, int]:
@@ -88,7 +88,9 @@ class Simulation:
     @property
     def incomplete(self) -> bool:
         """Whether a call failed, so that resuming may give more."""
-        return any(one.dialogue.interrupted or one.standing is Standing.UNCHECKED for one in self.played)
+        return any(
+            one.dialogue.interrupted or one.standing is DialogueStatus.UNCHECKED for one in self.played
+        )
 
     @property
     def warnings(self) -> list[str]:
@@ -122,7 +124,7 @@ class Simulation:
         own = {SCENARIO: scenario.id, ENDED: one.dialogue.ending.value}
         if self.repeats > 1:
             own |= {SAMPLE_CLUSTER: scenario.id, REPEAT: str(one.play.repeat)}
-        if one.standing is not Standing.USABLE:
+        if one.standing is not DialogueStatus.USABLE:
             own |= {"simulation.apart": one.standing.value, "simulation.reason": one.reason}
         return replace(one.dialogue.conversation, metadata=scenario.metadata | own)
 
@@ -134,7 +136,7 @@ class Simulation:
             )
         if self.incomplete:
             yield "some calls failed: add --resume to try only those conversations again"
-        usable = [one for one in self.played if one.standing is Standing.USABLE]
+        usable = [one for one in self.played if one.standing is DialogueStatus.USABLE]
         if lacking := [one.play.id for one in usable if _lacked_a_fact(one)]:
             yield (
                 f"the user could not answer the agent in {len(lacking):,} ({', '.join(lacking[:3])}): "

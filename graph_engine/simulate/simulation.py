@@ -12,10 +12,10 @@ from graph_engine.logic.decider import Decider
 from graph_engine.models.endpoint import Endpoint
 from graph_engine.models.usage import Budget
 from graph_engine.options.settings import EMBEDDED
-from graph_engine.running.model_pool import Lineup
+from graph_engine.running.model_pool import ModelPool
 from graph_engine.running.run import Progress
-from graph_engine.simulate.audit import audit, audit_panel, audit_templates, exhibit
-from graph_engine.simulate.dialogue_runner import Stage, plays_of
+from graph_engine.simulate.audit import audit, audit_assignments, audit_input, audit_templates
+from graph_engine.simulate.dialogue_runner import DialogueRunner, plays_of
 from graph_engine.simulate.http_agents import HttpAgent
 from graph_engine.simulate.model_user import LEAKABLE
 from graph_engine.simulate.options import SimulationOptions, open_agent
@@ -45,46 +45,46 @@ async def run_simulation(
     label, scenarios = read_scenarios(paths, profile)
     plays = plays_of(scenarios, options.repeats)
     async with AsyncExitStack() as stack:
-        lineup = await stack.enter_async_context(Lineup(options, audit_templates()))
-        user, simulator = _user(options, lineup)
+        pool = await stack.enter_async_context(ModelPool(options, audit_templates()))
+        user, simulator = _user(options, pool)
         simulator["profile"] = options.profile and f"{profile.name}@{profile.version}"
-        panel = audit_panel(decider, lineup)
-        lineup.require_keys()
-        agent = open_agent(agent_source, options, _budget(user, lineup))
+        assignments = audit_assignments(decider, pool)
+        pool.require_keys()
+        agent = open_agent(agent_source, options, _budget(user, pool))
         stack.push_async_callback(agent.close)
         parts = [[one.model_dump() for one in scenarios], simulator, agent.describe(), options.repeats]
         subject = Subject(KIND, label, fingerprint(KIND, parts), {})
         run, attempt, notes = _start(store, subject, simulator, options.resume)
-        stage = Stage(store, run, attempt, user, agent)
+        runner = DialogueRunner(store, run, attempt, user, agent)
         try:
-            await stage.perform(plays, options.concurrency, progress)
-            finished = [(stage.dialogues[play.id], play.scenario) for play in plays]
-            exhibits = (
-                exhibit(one, part, simulator["user"]) for one, part in finished if not one.interrupted
+            await runner.perform(plays, options.concurrency, progress)
+            finished = [(runner.dialogues[play.id], play.scenario) for play in plays]
+            audit_inputs = (
+                audit_input(one, part, simulator["user"]) for one, part in finished if not one.interrupted
             )
-            audits = await audit(store, run, decider, panel, exhibits)
+            audits = await audit(store, run, decider, assignments, audit_inputs)
         except RunStopped as stop:
-            done = f"stopped after {len(stage.dialogues):,} of {len(plays):,} conversations"
+            done = f"stopped after {len(runner.dialogues):,} of {len(plays):,} conversations"
             raise RunStopped(f"{stop}\n{done}; give the same command with --resume to go on") from None
-    played = [Played(play, stage.dialogues[play.id], audits.get(play.id)) for play in plays]
-    usage = {"simulator": lineup.usage} | (
+    played = [Played(play, runner.dialogues[play.id], audits.get(play.id)) for play in plays]
+    usage = {"simulator": pool.usage} | (
         {"agent": agent.endpoint.usage} if isinstance(agent, HttpAgent) else {}
     )
     simulation = Simulation(
-        run, label, simulator, agent.describe(), options.repeats, played, stage.resumed, usage, notes
+        run, label, simulator, agent.describe(), options.repeats, played, runner.resumed, usage, notes
     )
     finish_run(store, run, simulation.counts | {"incomplete": simulation.incomplete})
     return simulation
 
 
-def _user(options: SimulationOptions, lineup: Lineup) -> tuple[User | Endpoint, dict[str, Any]]:
+def _user(options: SimulationOptions, pool: ModelPool) -> tuple[User | Endpoint, dict[str, Any]]:
     """The user, and the description that names this version of the simulator."""
     name = options.user or ("rules" if options.model == EMBEDDED else "model")
     if name in _CODED:
         return _CODED[name], {"user": name, "fingerprint": fingerprint("simulator", [VERSION, name])}
     if name != "model" and name not in options.models:
         raise refuse(f"there is no user `{name}`", "use model, rules, replay, or a model of the project file")
-    model = lineup.model(None if name == "model" else name)
+    model = pool.model(None if name == "model" else name)
     if not isinstance(model, EndpointModel):
         raise refuse("the embedded model cannot write messages", "add --model NAME, or use --user rules")
     settings = model.endpoint.settings
@@ -92,13 +92,13 @@ def _user(options: SimulationOptions, lineup: Lineup) -> tuple[User | Endpoint, 
     return model.endpoint, {"user": "model", "model": settings.model, "fingerprint": identity}
 
 
-def _budget(user: User | Endpoint, lineup: Lineup) -> Budget:
+def _budget(user: User | Endpoint, pool: ModelPool) -> Budget:
     """The agent's calls count against the same limit as the models'."""
     if isinstance(user, Endpoint):
         return user.budget
-    if isinstance(model := lineup.model(), EndpointModel):
+    if isinstance(model := pool.model(), EndpointModel):
         return model.endpoint.budget
-    return Budget(lineup.options.max_calls, lineup.options.max_tokens)
+    return Budget(pool.options.max_calls, pool.options.max_tokens)
 
 
 def _start(

@@ -101,8 +101,8 @@ def _release(connection: Connection, run: str, transcript: str, heir: str | None
     uses = connection.execute(
         select(judged.c.run, judged.c.findings).where(judged.c.transcript == transcript)
     ).all()
-    ours = _keys(findings for user, findings in uses if user == run)
-    theirs = _keys(findings for user, findings in uses if user != run)
+    ours = _keys(judge_results for user, judge_results in uses if user == run)
+    theirs = _keys(judge_results for user, judge_results in uses if user != run)
     connection.execute(delete(judged).where(judged.c.transcript == transcript, judged.c.run == run))
     filed = answers.c.transcript == transcript
     connection.execute(delete(answers).where(filed, answers.c.key.in_(ours - theirs)))
@@ -118,6 +118,6 @@ def _release(connection: Connection, run: str, transcript: str, heir: str | None
 
 
 def _keys(rows: Iterable[Mapping[str, Any]]) -> set[str]:
-    findings = [finding for row in rows for finding in row.values()]
-    asks = {finding["asks_key"] for finding in findings if "asks_key" in finding}
-    return asks | {answer["key"] for finding in findings for answer in finding["answers"]}
+    judge_results = [judge_result for row in rows for judge_result in row.values()]
+    asks = {judge_result["asks_key"] for judge_result in judge_results if "asks_key" in judge_result}
+    return asks | {answer["key"] for judge_result in judge_results for answer in judge_result["answers"]}

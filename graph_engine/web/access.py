@@ -8,10 +8,10 @@ from fastapi import Depends, HTTPException, Request
 
 from graph_engine.review.people import recognise
 from graph_engine.store.database import Store
-from graph_engine.store.reviews.people import Person, Role
+from graph_engine.store.reviews.people import Person, ReviewerRole
 
-WORKERS = (Role.REVIEWER, Role.AUDITOR, Role.EXPERT)
-SIGHTED = (Role.EXPERT, Role.VIEWER)
+WORKERS = (ReviewerRole.REVIEWER, ReviewerRole.AUDITOR, ReviewerRole.EXPERT)
+SIGHTED = (ReviewerRole.EXPERT, ReviewerRole.VIEWER)
 """Those who may see any verdict. They are never handed a blind job."""
 
 _FOREIGN = "That form did not come from this app's own page. Open the page again, and send it from there."
@@ -35,7 +35,7 @@ def form_key(request: Request) -> str:
     return hmac.new(request.cookies.get(cookie_name(request), "").encode(), b"form", "sha256").hexdigest()
 
 
-def allow(*roles: Role) -> Callable[[Request], Person]:
+def allow(*roles: ReviewerRole) -> Callable[[Request], Person]:
     def check(request: Request) -> Person:
         person = recognise(the_store(request), request.cookies.get(cookie_name(request), ""))
         if person is None:
@@ -48,9 +48,9 @@ def allow(*roles: Role) -> Callable[[Request], Person]:
     return check
 
 
-Anyone = Annotated[Person, Depends(allow(*Role))]
+Anyone = Annotated[Person, Depends(allow(*ReviewerRole))]
 Worker = Annotated[Person, Depends(allow(*WORKERS))]
-Expert = Annotated[Person, Depends(allow(Role.EXPERT))]
+Expert = Annotated[Person, Depends(allow(ReviewerRole.EXPERT))]
 
 
 async def same_site_form(request: Request) -> dict[str, str]:

@@ -15,7 +15,7 @@ from graph_engine.report import reviews as views
 from graph_engine.report.reviews_history import history_panels
 from graph_engine.review import golden, jobs
 from graph_engine.review.adjudications import routed
-from graph_engine.review.items import Item
+from graph_engine.review.items import ReviewItem
 from graph_engine.review.progress import cautions, progress, sample_items
 from graph_engine.review.raters import standings
 from graph_engine.review.samples import Sample, all_samples, find_sample
@@ -111,7 +111,7 @@ def report(request: Request, run: str) -> Response:
     return HTMLResponse(report_page(run, store=request.app.state.location), headers=policy)
 
 
-def _comparisons(store: Store, sample: Sample, items: Sequence[Item]) -> dict[str, Any]:
+def _comparisons(store: Store, sample: Sample, items: Sequence[ReviewItem]) -> dict[str, Any]:
     try:
         compared = compare_sample(store, sample, items)
     except InputError as pending:
@@ -120,7 +120,7 @@ def _comparisons(store: Store, sample: Sample, items: Sequence[Item]) -> dict[st
     return {"comparisons": listings, "cautions": cautions(items), "note": views.WORKFLOWS_NOTE}
 
 
-def _links(items: Iterable[Item]) -> list[str]:
+def _links(items: Iterable[ReviewItem]) -> list[str]:
     return [_address(item.sample.id, item.conversation) for item in items]
 
 

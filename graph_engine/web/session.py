@@ -3,7 +3,7 @@
 from fastapi import APIRouter, Request, Response
 
 from graph_engine.review.people import recognise
-from graph_engine.store.reviews.people import Role
+from graph_engine.store.reviews.people import ReviewerRole
 from graph_engine.web.access import Anyone, KeyedForm, SameSiteForm, TheStore, cookie_name
 from graph_engine.web.pages import go_to, page
 
@@ -12,7 +12,7 @@ router = APIRouter()
 
 @router.get("/")
 def home(person: Anyone) -> Response:
-    return go_to("/samples" if person.role is Role.VIEWER else "/job")
+    return go_to("/samples" if person.role is ReviewerRole.VIEWER else "/job")
 
 
 @router.get("/sign-in")

@@ -12,7 +12,7 @@ ON_TOPIC = 0.6
 """The share of a question's words that a passage must have to be about it."""
 
 
-class Shelf:
+class PassageIndex:
     """A snapshot's passages, by their words and figures."""
 
     def __init__(self, passages: Sequence[Passage]) -> None:
@@ -38,22 +38,22 @@ class Shelf:
         return [self.passages[number] for number in sorted(worth, key=lambda n: (-worth[n], n))]
 
 
-def file_for(question: str, shelf: Shelf) -> str:
+def file_for(question: str, index: PassageIndex) -> str:
     """The file that is already about the question, or else the FAQ."""
-    fit, path = shelf.nearest(question)
-    return path if fit >= ON_TOPIC else shelf.faq
+    fit, path = index.nearest(question)
+    return path if fit >= ON_TOPIC else index.faq
 
 
-def answered_in(question: str, then: Shelf, now: Shelf) -> str | None:
+def answered_in(question: str, then: PassageIndex, now: PassageIndex) -> str | None:
     """The file that has since gained more on the question than the business had when it was asked."""
     fit, path = now.nearest(question)
     return path if fit >= ON_TOPIC and fit > then.nearest(question)[0] else None
 
 
-def sides_of(reason: str, shelf: Shelf) -> tuple[Passage, ...]:
+def sides_of(reason: str, index: PassageIndex) -> tuple[Passage, ...]:
     """The one or two passages that a conflict's reason speaks of: the second has what the first lacks."""
     wanted = topic(reason) | figures(reason)
-    ranked = shelf.ranked(wanted)
+    ranked = index.ranked(wanted)
     first = _marks(ranked[0]) & wanted if ranked else frozenset()
     if len(first) < 2:
         return ()
@@ -63,7 +63,7 @@ def sides_of(reason: str, shelf: Shelf) -> tuple[Passage, ...]:
     return (ranked[0], second) if second else (ranked[0],)
 
 
-def reconciled_in(reason: str, sides: Sequence[Passage], now: Shelf) -> str | None:
+def reconciled_in(reason: str, sides: Sequence[Passage], now: PassageIndex) -> str | None:
     """The file in which one side of a conflict is gone, or has come to agree with the other."""
     heirs = [_heir(side, now) for side in sides]
     had = [figures(side.text) for side in sides]
@@ -79,7 +79,7 @@ def reconciled_in(reason: str, sides: Sequence[Passage], now: Shelf) -> str | No
     return None
 
 
-def _heir(side: Passage, now: Shelf) -> Passage | None:
+def _heir(side: Passage, now: PassageIndex) -> Passage | None:
     """What has become of a passage: the likest under its heading, or else one with most of its words."""
     words = topic(side.text)
     like = now.ranked(_marks(side))

@@ -12,7 +12,7 @@ import polars as pl
 from context_store import Passage
 from graph_engine.conversations.transcript import Role
 from graph_engine.definitions.graph import CAUSE_LEVELS, Graph
-from graph_engine.logic.assumptions import Reading
+from graph_engine.logic.assumptions import VerdictValues
 from graph_engine.logic.causes import cause_diagrams
 from graph_engine.logic.decider import Decider
 from graph_engine.logic.diagrams import within_limits
@@ -101,7 +101,7 @@ def count_unjudged(result: Result) -> int:
     }
     rows = result.decided().filter(COMPLETE, pl.any_horizontal(hidden.values()))
     patterns = rows.with_columns(**hidden).group_by(*graph.judges, *hidden).len(private("count")).collect()
-    reading = Reading(graph, for_bounds=True)
+    reading = VerdictValues(graph, for_bounds=True)
     with within_limits(graph):
         causes = cause_diagrams(circuit) if graph.rates else dict.fromkeys(judges, circuit.space.true)
 
@@ -141,11 +141,11 @@ def _counted(result: Result, judges: Sequence[str]) -> dict[str, tuple[float, li
 
 
 def _wordings(judged: Judged, judge: str, kind: Kind) -> list[str]:
-    finding = judged.findings[judge]
-    failed = [(ask, judgment) for ask, judgment in finding.by_ask if judgment.verdict is Verdict.NO]
+    judge_result = judged.judge_results[judge]
+    failed = [(ask, judgment) for ask, judgment in judge_result.by_ask if judgment.verdict is Verdict.NO]
     if kind == "conflict":
-        return [one.reason or "No reason was given." for _, one in failed or [(None, finding.judgment)]]
-    return [ask.text for ask, _ in failed if ask] or [_customers_words(judged, finding.judgment.turns)]
+        return [one.reason or "No reason was given." for _, one in failed or [(None, judge_result.judgment)]]
+    return [ask.text for ask, _ in failed if ask] or [_customers_words(judged, judge_result.judgment.turns)]
 
 
 def _customers_words(judged: Judged, cited: Sequence[int]) -> str:
@@ -163,7 +163,9 @@ def _mention(judged: Judged, weight: float) -> _Mention:
 def _gaps(store: Store, business: str, kind: Kind, said: Mapping[str, list[_Mention]]) -> Iterator[Gap]:
     texts = sorted(said, key=lambda text: (-len(said[text]), len(text), text))
     today = store.context.snapshot_at(business, datetime.now(UTC))
-    shelf = lru_cache(8)(lambda snapshot: files.Shelf(store.context.passages(snapshot) if snapshot else ()))
+    index = lru_cache(8)(
+        lambda snapshot: files.PassageIndex(store.context.passages(snapshot) if snapshot else ())
+    )
     for wordings in group_questions(texts) if kind == "question" else group_conflicts(texts):
         mentions = {mention.conversation: mention for text in wordings for mention in said[text]}
         last = max(mentions.values(), key=lambda mention: mention.started_at)
@@ -171,10 +173,10 @@ def _gaps(store: Store, business: str, kind: Kind, said: Mapping[str, list[_Ment
         gap = Gap(business, kind, tuple(wordings), tuple(sorted(mentions)), weight, last.started_at[:10], ())
         # A gap that was found in today's snapshot is open, whatever the words suggest.
         changed = today and last.snapshot and all(m.snapshot != today.id for m in mentions.values())
-        yield _located(gap, shelf(last.snapshot), shelf(today.id) if today and changed else None)
+        yield _located(gap, index(last.snapshot), index(today.id) if today and changed else None)
 
 
-def _located(gap: Gap, then: files.Shelf, now: files.Shelf | None) -> Gap:
+def _located(gap: Gap, then: files.PassageIndex, now: files.PassageIndex | None) -> Gap:
     text = gap.wordings[0]
     if gap.kind == "question":
         closed_in = None if now is None else files.answered_in(text, then, now)

@@ -30,7 +30,7 @@ USUALLY_NO = {"data_gap_exempt": 0.95, "good_handoff": 0.9, "alternative_guidanc
 OFTEN_NO = {"no_missing_data": 0.12, "task_closed": 0.3}
 
 
-def finding(judge, ask, rng):
+def judge_result(judge, ask, rng):
     verdict = "no" if rng.random() < (USUALLY_NO | OFTEN_NO).get(judge, 0.03) else "yes"
     reason = CONFLICT if judge == "no_data_conflict" else "The reply in turn 2 shows it."
     answer = {"key": "", "model": "generated"} | ({"ask": [ask, 1]} if judge == "no_missing_data" else {})
@@ -41,7 +41,7 @@ def rows(run, number, graph, bundles, rng):
     ask = f"Do you {rng.choice(['sell', 'rent', 'repair'])} {rng.choice(THINGS)}?"
     turns = (Turn(Role.CUSTOMER, ask), Turn(Role.AGENT, "Let me look into that for you. " * 6)) * 3
     conversation, business = Conversation(f"c{number:06}", turns), f"shop-{rng.randrange(BUSINESSES)}"
-    findings = {judge: finding(judge, ask, rng) for judge in graph.judges}
+    judge_results = {judge: judge_result(judge, ask, rng) for judge in graph.judges}
     return transcript_row(run, conversation), {
         "run": run,
         "id": conversation.id,
@@ -49,10 +49,10 @@ def rows(run, number, graph, bundles, rng):
         "business": business,
         "started_at": (datetime(2026, 3, 2, tzinfo=UTC) + timedelta(seconds=6 * number)).isoformat(),
         "scope": "complete",
-        "verdicts": {judge: found["verdict"] for judge, found in findings.items()},
+        "verdicts": {judge: found["verdict"] for judge, found in judge_results.items()},
         "metadata": {},
         "evidence": bundles[business],
-        "findings": findings,
+        "findings": judge_results,
     }
 
 

@@ -93,7 +93,7 @@ def test_an_unusable_reply_is_an_error_with_its_cause_and_the_raw_reply(cli, inp
     with ScriptedServer(failing(on_case(1), reply)) as server:
         finished = cli(*inputs(2), *on(server))
     with open_store() as store:
-        judgment = one_judged(store, finished.data["run"], "c1").findings["polite"].judgment
+        judgment = one_judged(store, finished.data["run"], "c1").judge_results["polite"].judgment
     assert (finished.status, judgment.verdict, finished.data["failures"]) == (3, "error", {judgment.cause: 2})
     assert judgment.raw
 

@@ -4,15 +4,17 @@ from context_store import Evidence
 from graph_engine.conversations.native import from_record
 from graph_engine.definitions.judge import Requirement
 from graph_engine.judging.eligibility import observed, ruled_out
-from graph_engine.judging.judge_input import Case
+from graph_engine.judging.judge_input import JudgeInput
 from tests.support.measuring import chat
 
 CALL = {"id": "1", "type": "function", "function": {"name": "look_up", "arguments": "{}"}}
 
 
 def verdict_for(requires, record, kinds=()):
-    case = Case(from_record(record), Evidence("snapshot", (), kinds=frozenset(kinds)))
-    judgment = ruled_out([Requirement(name) for name in requires], observed(case), case.conversation.scope)
+    judge_input = JudgeInput(from_record(record), Evidence("snapshot", (), kinds=frozenset(kinds)))
+    judgment = ruled_out(
+        [Requirement(name) for name in requires], observed(judge_input), judge_input.conversation.scope
+    )
     return judgment and judgment.verdict
 
 

@@ -6,7 +6,7 @@ from graph_engine.definitions.judge import Judge
 from graph_engine.definitions.loading.load import load_judge
 from graph_engine.judging.ignored import ignored_edits
 from graph_engine.options.settings import JudgingOptions
-from graph_engine.running.model_pool import Lineup
+from graph_engine.running.model_pool import ModelPool
 from tests.support.measuring import chat, write, write_conversations
 
 EDITS = frozenset({"question", "guideline", "examples", "embedded"})
@@ -14,8 +14,8 @@ ENDPOINT = {"model": "scripted", "base_url": "http://127.0.0.1:1/v1"}
 
 
 def ignored(judge, **options):
-    panel = Lineup(JudgingOptions(**options)).panel({"it": judge})
-    return {problem.message.split("`")[1] for problem in ignored_edits(panel)}
+    assignments = ModelPool(JudgingOptions(**options)).assignments({"it": judge})
+    return {problem.message.split("`")[1] for problem in ignored_edits(assignments)}
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from graph_engine.judging.judge_input import Ask
-from graph_engine.judging.judge_result import Answer, conclude, dump_finding, restore_finding
+from graph_engine.judging.judge_result import Answer, conclude, dump_judge_result, restore_judge_result
 from graph_engine.verdict import Judgment, Verdict
 
 
@@ -45,8 +45,8 @@ def test_a_per_ask_verdict_is_the_and_of_its_asks(asks, expected):
     ],
 )
 def test_a_vote_needs_a_majority_of_all_who_were_asked(votes, expected, disputed):
-    finding = conclude(answers(votes))
-    assert (finding.judgment.verdict, finding.disputed) == (expected, disputed)
+    judge_result = conclude(answers(votes))
+    assert (judge_result.judgment.verdict, judge_result.disputed) == (expected, disputed)
 
 
 def test_the_reason_quotes_only_the_asks_at_fault():
@@ -55,5 +55,5 @@ def test_the_reason_quotes_only_the_asks_at_fault():
 
 
 def test_a_finding_comes_back_from_json_as_it_was():
-    finding = conclude(answers("yes no yes", "error no no"), "asks-key")
-    assert restore_finding(json.loads(json.dumps(dump_finding(finding)))) == finding
+    judge_result = conclude(answers("yes no yes", "error no no"), "asks-key")
+    assert restore_judge_result(json.loads(json.dumps(dump_judge_result(judge_result)))) == judge_result

@@ -4,7 +4,7 @@ from email.utils import formatdate
 import pytest
 
 from graph_engine.errors import RunStopped
-from graph_engine.models.prices import Meter
+from graph_engine.models.prices import Pricer
 from graph_engine.models.settings import EndpointSettings, Price
 from graph_engine.models.usage import Budget, Usage
 from tests.support.endpoint import YES, Answer, ask, ask_all, in_turn, number_in, numbered, prompt
@@ -116,14 +116,14 @@ def test_every_paid_reply_is_counted_at_the_users_price(price, cost):
     ],
 )
 def test_a_list_price_applies_only_to_that_providers_own_model(model, url, cost):
-    assert Meter(EndpointSettings(model, url)).read({"usage": USAGE}).cost == pytest.approx(cost)
+    assert Pricer(EndpointSettings(model, url)).read({"usage": USAGE}).cost == pytest.approx(cost)
 
 
 @pytest.mark.parametrize(("write_price", "cost"), [(None, 0.0016), (2.5, 0.00175)])
 def test_writing_to_the_cache_can_have_a_price_of_its_own(write_price, cost):
     usage = USAGE | {"prompt_tokens_details": {"cached_tokens": 600, "cache_write_tokens": 300}}
-    meter = Meter(EndpointSettings("any", price=Price(2, 10, 0.5, write_price)))
-    assert meter.read({"usage": usage}).cost == pytest.approx(cost)
+    pricer = Pricer(EndpointSettings("any", price=Price(2, 10, 0.5, write_price)))
+    assert pricer.read({"usage": usage}).cost == pytest.approx(cost)
 
 
 @pytest.mark.parametrize("reply", [Reply(content=YES, usage={}), Reply(content=YES, delay=30)])

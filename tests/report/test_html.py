@@ -11,7 +11,7 @@ import graph_engine
 from graph_engine.api.diffing import diff
 from graph_engine.api.graphs import decider_for
 from graph_engine.api.reporting import report_page, write_report
-from graph_engine.insights import shown_conversations as exhibits
+from graph_engine.insights import shown_conversations
 from graph_engine.report.html.charts import Mark, scatter, share_axis
 from graph_engine.report.html.drawing import draw_graph
 from tests.support.measuring import POLITE_AND_DONE, chat, write
@@ -147,7 +147,7 @@ def test_bad_requests_are_refused_by_name(cli):
 
 @pytest.mark.parametrize("limit", [("MOST_CONVERSATIONS", 4), ("MOST_BYTES", 9000)])
 def test_a_large_run_is_sampled_and_says_so_while_its_lists_stay_exact(monkeypatch, limit):
-    monkeypatch.setattr(exhibits, *limit)
+    monkeypatch.setattr(shown_conversations, *limit)
     result = run_shops([*(asking(f"a{n}", "Tents?") for n in range(12)), chat("rare", business="acorn")])
     write_report(result, "r.html", lists=".")
     page = Path("r.html").read_text()

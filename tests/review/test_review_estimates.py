@@ -13,7 +13,7 @@ from graph_engine.api.storage import open_store
 from graph_engine.audits.fidelity.records import audit_history
 from graph_engine.definitions.loading.load import load_graph
 from graph_engine.errors import InputError
-from graph_engine.review.items import Item
+from graph_engine.review.items import ReviewItem
 from graph_engine.review.samples import Design, Sample
 from graph_engine.review.workflows import compare_precision, compare_workflows
 from graph_engine.store.reviews.samples import Label, Stage
@@ -55,7 +55,9 @@ def finished(sample, row, lot):
     disputed = row["human"] != row["judge"]
     labels = [label(Stage.FIRST, "human"), *[label(Stage.ESCALATION, "combined")] * disputed]
     labels += [label(Stage.AUDIT, "truth")] * (lot < (0.8 if disputed else 0.25))
-    return Item(sample, "", 1.0, 1.0, lot, {"polite": Verdict.of(not row["judge"])}, labels, frozenset())
+    return ReviewItem(
+        sample, "", 1.0, 1.0, lot, {"polite": Verdict.of(not row["judge"])}, labels, frozenset()
+    )
 
 
 def test_over_many_samples_each_workflows_ndr_is_unbiased_and_its_interval_covers(project):

@@ -12,7 +12,7 @@ from graph_engine.errors import InputError
 from graph_engine.review import jobs
 from graph_engine.review.jobs import JobGone, Reply
 from graph_engine.store import erasure
-from graph_engine.store.reviews import schema as reviews_schema
+from graph_engine.store.reviews import schema as review_schema
 from graph_engine.verdict import Verdict
 from tests.support.reviewing import chats, hire, judge_run, person, replies, saying, stages, work
 
@@ -240,4 +240,4 @@ def test_erasure_takes_the_labels_and_a_run_goes_only_when_that_is_asked_for(rev
         erasure.delete_run(store, run)
     assert erasure.delete_run(store, run, with_labels=True) == 44
     tables = ("samples", "items", "jobs", "handouts", "labels", "golden")
-    assert [count(store, getattr(reviews_schema, name)) for name in tables] == [0] * 6
+    assert [count(store, getattr(review_schema, name)) for name in tables] == [0] * 6

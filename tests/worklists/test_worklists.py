@@ -4,7 +4,7 @@ import pytest
 import graph_engine
 from graph_engine.api.reporting import report_page
 from graph_engine.api.storage import open_store
-from graph_engine.insights.report_data import merchant_dossier
+from graph_engine.insights.report_data import business_report_data
 from graph_engine.worklists.defects import rank_defects
 from graph_engine.worklists.gaps import count_unjudged, find_gaps
 from graph_engine.worklists.similarity import group_conflicts, group_questions
@@ -182,5 +182,5 @@ def test_a_merchant_reads_the_customers_words_and_its_own_codes_but_never_a_reas
         lambda body: verdict(False, "A note says fraud."), [asking("a", "AB1234 ZZ9876")], graph
     )
     with open_store() as store:
-        [gap] = merchant_dossier(store, result, "acorn").gaps
+        [gap] = business_report_data(store, result, "acorn").gaps
     assert gap.wordings == ("LACKS[[AB1234 [number]]]",)

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from graph_engine.definitions.expression import names_in
 from graph_engine.definitions.graph import Graph
-from graph_engine.logic.assumptions import JUDGED, Reading, readings
+from graph_engine.logic.assumptions import JUDGED, VerdictValues, readings
 from graph_engine.logic.circuit import Circuit
 from graph_engine.logic.diagrams import Diagram, truth, within_limits
 from graph_engine.logic.structure import definitions
@@ -52,7 +52,7 @@ def beneath_rates(graph: Graph) -> dict[str, frozenset[str]]:
 def from_verdicts(circuit: Circuit, verdicts: pl.DataFrame, *, rates_only: bool = False) -> Answers:
     """As the graph reads them, except that a judge which was not assessed is itself unknown."""
     graph = circuit.graph
-    assuming, certain = Reading(graph), Reading(graph, for_bounds=True)
+    assuming, certain = VerdictValues(graph), VerdictValues(graph, for_bounds=True)
     names = [] if rates_only else list(circuit.named)
 
     def read(row: Row) -> list[int]:

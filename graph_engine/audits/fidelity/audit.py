@@ -88,11 +88,11 @@ class Fidelity:
         self._patchy = {} if options.golden or self.skew else patchy_columns(sample)
         self.partly_judged = partly_judged(sample, self.nodes)
         self.gates = list(self._gates())
-        doubts = [*label_warnings(sample), self.skew, *self._patchy.values(), *reversed_names(self.nodes)]
-        doubts += [_SKIPPED.format(", ".join(self.partly_judged))] if self.partly_judged else []
-        doubts += [_NOT_BLIND] if options.not_blind else []
-        doubts += [_TAUGHT.format(judge) for judge in taught]
-        self.warnings = [*result.warnings, *filter(None, doubts)]
+        found = [*label_warnings(sample), self.skew, *self._patchy.values(), *reversed_names(self.nodes)]
+        found += [_SKIPPED.format(", ".join(self.partly_judged))] if self.partly_judged else []
+        found += [_NOT_BLIND] if options.not_blind else []
+        found += [_TAUGHT.format(judge) for judge in taught]
+        self.warnings = [*result.warnings, *filter(None, found)]
 
     @property
     def passed(self) -> bool:

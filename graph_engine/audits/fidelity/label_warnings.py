@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 import numpy as np
 from numpy.typing import NDArray
 
-from graph_engine.audits.example_turns import spoken_turns
+from graph_engine.audits.example_turns import example_turns
 from graph_engine.audits.fidelity.answers import beneath
 from graph_engine.audits.fidelity.sample import Kinds, Sample
 from graph_engine.audits.fidelity.scores import FEW, Score
@@ -81,7 +81,7 @@ def reversed_names(scores: Mapping[str, Score]) -> Iterator[str]:
 
 def taught_judges(graph: Graph, labelled: Iterable[Conversation]) -> list[str]:
     """The judges whose examples hold more than a few of the labelled conversations, as after `fit`."""
-    spoken = [spoken_turns(conversation) for conversation in labelled]
+    spoken = [example_turns(conversation) for conversation in labelled]
     known = {name: {one.turns for one in use.judge.examples} for name, use in graph.judges.items()}
     return [name for name, seen in known.items() if sum(one in seen for one in spoken) > FEW * len(spoken)]
 

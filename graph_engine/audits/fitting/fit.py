@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from graph_engine.audits.fitting.refits import refit_head, refit_threshold
-from graph_engine.audits.fitting.training_data import FOLDS, Lesson
+from graph_engine.audits.fitting.training_data import FOLDS, TrainingExample
 from graph_engine.audits.fitting.version import write_version
 from graph_engine.definitions.judge import EmbeddedMethod, Judge
 from graph_engine.errors import refuse
@@ -32,7 +32,7 @@ class Fit:
     difference: Difference | None
     left_out: int
     """Labels with no conversation, with no yes or no from either side, or among the judge's examples."""
-    doubts: Sequence[str] = ()
+    label_warnings: Sequence[str] = ()
     """What is amiss in the table of labels."""
 
     @property
@@ -50,7 +50,7 @@ class Fit:
             f"labels left out ({_LEFT_OUT}): {self.left_out:,}": self.left_out,
             f"{self.path} now holds customers' words: guard it as you do transcripts": self.part == "head",
         }
-        return [*self.doubts, *(warning for warning, holds in said.items() if holds)]
+        return [*self.label_warnings, *(warning for warning, holds in said.items() if holds)]
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -83,18 +83,21 @@ def fittable(judge: Judge, wanted: Part | None) -> tuple[EmbeddedMethod, Part]:
 
 
 def fit_judge(
-    judge: Judge, lessons: Sequence[Lesson], wanted: Part | None, encoder: Encoder, labels: int
+    judge: Judge, training_data: Sequence[TrainingExample], wanted: Part | None, encoder: Encoder, labels: int
 ) -> Fit:
     embedded, part = fittable(judge, wanted)
     if part == "head":
-        refit = refit_head(lessons, judge.examples, embedded.options.get("reads", "customer"), encoder)
+        refit = refit_head(training_data, judge.examples, embedded.options.get("reads", "customer"), encoder)
     else:
-        refit = refit_threshold(lessons, embedded.threshold or METHODS[embedded.method].threshold or 0)
+        refit = refit_threshold(training_data, embedded.threshold or METHODS[embedded.method].threshold or 0)
     positive = judge.measures == "success"
-    truth, weights = [one.label == positive for one in lessons], [one.weight for one in lessons]
-    before, after = [one.said == positive for one in lessons], [said == positive for said in refit.held_out]
-    clusters = [one.cluster for one in lessons if one.cluster is not None] or None
+    truth, weights = [one.label == positive for one in training_data], [one.weight for one in training_data]
+    before, after = (
+        [one.said == positive for one in training_data],
+        [said == positive for said in refit.held_out],
+    )
+    clusters = [one.cluster for one in training_data if one.cluster is not None] or None
     counts = confusion(before, truth, weights, clusters), confusion(after, truth, weights, clusters)
     name, path = write_version(judge, embedded, refit)
     difference = compare_ndr(after, before, truth, weights, clusters)
-    return Fit(name, path, part, refit.threshold, *counts, difference, labels - len(lessons))
+    return Fit(name, path, part, refit.threshold, *counts, difference, labels - len(training_data))

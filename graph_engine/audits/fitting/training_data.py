@@ -4,12 +4,12 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from math import inf
 
-from graph_engine.audits.example_turns import spoken_turns
+from graph_engine.audits.example_turns import example_turns
 from graph_engine.audits.fidelity.sample import Sample
 from graph_engine.conversations.transcript import Conversation
 from graph_engine.definitions.judge import Example
 from graph_engine.errors import refuse
-from graph_engine.judging.judge_result import Finding
+from graph_engine.judging.judge_result import JudgeResult
 from graph_engine.logic.assumptions import JUDGED
 from graph_engine.results.judged import Judged
 from graph_engine.verdict import Judgment, Verdict
@@ -18,7 +18,7 @@ FOLDS = 5
 
 
 @dataclass(frozen=True)
-class Lesson:
+class TrainingExample:
     conversation: Conversation
     label: bool
     weight: float
@@ -28,33 +28,37 @@ class Lesson:
     cluster: int | None = None
 
 
-def lessons_from(judged: Iterable[Judged], sample: Sample, name: str, own: Sequence[Example]) -> list[Lesson]:
+def training_examples(
+    judged: Iterable[Judged], sample: Sample, name: str, own: Sequence[Example]
+) -> list[TrainingExample]:
     """Those with a yes or a no from both the labels and the judge. Its `own` examples are no test of it."""
     rows = zip(sample.rows["id"], sample.rows[name], map(float, sample.weights), strict=True)
     known = {id_: (JUDGED.get(Verdict(word)), weight) for id_, word, weight in rows}
     clusters = {} if sample.clusters is None else dict(zip(known, map(int, sample.clusters), strict=True))
-    lessons = []
+    training_data = []
     for one in judged:
-        (label, weight), finding = known.get(one.conversation.id, (None, 0)), one.findings[name]
-        if label is not None and (said := JUDGED.get(finding.judgment.verdict)) is not None:
+        (label, weight), judge_result = known.get(one.conversation.id, (None, 0)), one.judge_results[name]
+        if label is not None and (said := JUDGED.get(judge_result.judgment.verdict)) is not None:
             cluster = clusters.get(one.conversation.id)
-            lessons.append(Lesson(one.conversation, label, weight, said, _score(finding), cluster))
+            training_data.append(
+                TrainingExample(one.conversation, label, weight, said, _score(judge_result), cluster)
+            )
     taught = {example.turns for example in own}
-    new = [lesson for lesson in lessons if spoken_turns(lesson.conversation) not in taught]
-    _require_enough(new, name, len(lessons) - len(new))
+    new = [labelled for labelled in training_data if example_turns(labelled.conversation) not in taught]
+    _require_enough(new, name, len(training_data) - len(new))
     return new
 
 
-def folds_of(lessons: Sequence[Lesson]) -> list[int]:
+def folds_of(training_data: Sequence[TrainingExample]) -> list[int]:
     """Each fold has both labels. Copies of a transcript share one, or a fit would be tested on its lesson."""
-    ordered = sorted((lesson.label, lesson.conversation.digest) for lesson in lessons)
+    ordered = sorted((labelled.label, labelled.conversation.digest) for labelled in training_data)
     places = {digest: n for n, digest in enumerate(dict.fromkeys(digest for _, digest in ordered))}
-    return [places[lesson.conversation.digest] % FOLDS for lesson in lessons]
+    return [places[labelled.conversation.digest] % FOLDS for labelled in training_data]
 
 
-def _score(finding: Finding) -> float:
+def _score(judge_result: JudgeResult) -> float:
     """A verdict is the AND of its asks, so the lowest decides."""
-    return min(map(_lean, [answer.judgment for answer in finding.answers] or [finding.judgment]))
+    return min(map(_lean, [answer.judgment for answer in judge_result.answers] or [judge_result.judgment]))
 
 
 def _lean(judgment: Judgment) -> float:
@@ -63,9 +67,9 @@ def _lean(judgment: Judgment) -> float:
     return -inf if judgment.verdict is Verdict.NO else inf
 
 
-def _require_enough(lessons: Sequence[Lesson], name: str, taught: int) -> None:
+def _require_enough(training_data: Sequence[TrainingExample], name: str, taught: int) -> None:
     yes, no = (
-        len({one.conversation.digest for one in lessons if one.label is side}) for side in (True, False)
+        len({one.conversation.digest for one in training_data if one.label is side}) for side in (True, False)
     )
     if min(yes, no) < FOLDS:
         message = (

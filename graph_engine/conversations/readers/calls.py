@@ -7,7 +7,7 @@ from typing import Any
 
 from graph_engine.conversations.messages import is_message, speaker
 from graph_engine.conversations.readers.dialects import instructions, replies
-from graph_engine.conversations.readers.disk_groups import Piles
+from graph_engine.conversations.readers.disk_groups import DiskGroups
 from graph_engine.conversations.readers.mapping import FieldMap
 from graph_engine.conversations.readers.traces.history import History, identity
 from graph_engine.conversations.roles import ROLES
@@ -65,9 +65,9 @@ class Calls:
 
     def __init__(self, fields: FieldMap) -> None:
         self._keys = [fields.columns["id"]] if "id" in fields.columns else _CHAT_KEYS
-        self._calls: Piles[tuple[str, Conversation]] = Piles()
-        self._by_turns: Piles[str] = Piles()
-        self._links: Piles[str] = Piles()
+        self._calls: DiskGroups[tuple[str, Conversation]] = DiskGroups()
+        self._by_turns: DiskGroups[str] = DiskGroups()
+        self._links: DiskGroups[str] = DiskGroups()
         self._count = 0
 
     def add(self, call: Conversation, record: Record) -> None:
@@ -94,8 +94,8 @@ class Calls:
             )
 
     def close(self) -> None:
-        for piles in (self._calls, self._by_turns, self._links):
-            piles.close()
+        for groups in (self._calls, self._by_turns, self._links):
+            groups.close()
 
     def _whole(self, number: str, last: Conversation) -> Conversation:
         chain = [number]

@@ -10,7 +10,7 @@ from graph_engine.conversations import limits
 T = TypeVar("T")
 
 
-class Piles(Generic[T]):
+class DiskGroups(Generic[T]):
     """Items by key, in a private temporary database that vanishes when it is closed."""
 
     def __init__(self) -> None:

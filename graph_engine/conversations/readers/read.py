@@ -12,7 +12,7 @@ from graph_engine.conversations.native import FIELDS, derived_id, from_record, l
 from graph_engine.conversations.readers.calls import Calls, from_call
 from graph_engine.conversations.readers.chats import Chats, read_chat
 from graph_engine.conversations.readers.dialects import as_native
-from graph_engine.conversations.readers.disk_groups import Piles
+from graph_engine.conversations.readers.disk_groups import DiskGroups
 from graph_engine.conversations.readers.helpdesk.columns import USUAL_NAMES
 from graph_engine.conversations.readers.helpdesk.export import Export
 from graph_engine.conversations.readers.helpdesk.intercom import intercom_rows
@@ -50,7 +50,7 @@ def read_conversations(
 
 def _with_unique_ids(items: _Found) -> _Found:
     copies: Counter[str] = Counter()
-    with closing(Piles[Location | None]()) as places:
+    with closing(DiskGroups[Location | None]()) as places:
         for item in items:
             if isinstance(item, Problem):
                 yield item

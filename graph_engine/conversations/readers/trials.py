@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from graph_engine.conversations.readers.disk_groups import Piles
+from graph_engine.conversations.readers.disk_groups import DiskGroups
 from graph_engine.conversations.transcript import Conversation
 from graph_engine.conversations.values import as_list, as_name, as_object, as_text
 from graph_engine.errors import refuse
@@ -19,8 +19,8 @@ class Trials:
     """Trials of one task are alike, so they are marked as one cluster, or intervals would be too narrow."""
 
     def __init__(self) -> None:
-        self._trials: Piles[Conversation] = Piles()
-        self._tasks: Piles[None] = Piles()
+        self._trials: DiskGroups[Conversation] = DiskGroups()
+        self._tasks: DiskGroups[None] = DiskGroups()
         self._count = 0
 
     def add(self, trial: Conversation) -> None:

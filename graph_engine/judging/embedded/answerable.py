@@ -1,9 +1,9 @@
 """Whether the business supplied what an ask needed, and whether any business could have."""
 
 from graph_engine.judging.embedded.calls import Call
-from graph_engine.judging.embedded.exact import Ledger
+from graph_engine.judging.embedded.exact import KnownFigures
 from graph_engine.judging.embedded.figures import BARE, figures
-from graph_engine.judging.embedded.parsed_input import Reading, Task, titled
+from graph_engine.judging.embedded.parsed_input import ParsedInput, Task, titled
 from graph_engine.judging.embedded.speech import Act, Sentence
 from graph_engine.judging.judge_input import Ask
 from graph_engine.text import cues
@@ -18,16 +18,16 @@ DRAWS_ON = 0.6
 TOOL_FITS = 0.4
 
 
-def answerable(reading: Reading, task: Task, ask: Ask) -> Judgment:
-    score, source = availability(reading, ask)
+def answerable(parsed: ParsedInput, task: Task, ask: Ask) -> Judgment:
+    score, source = availability(parsed, ask)
     about = f"the ask in turn {ask.turn}, {quote(ask.text)}"
     return task.scored(
         score, f"For {about}: {source}.", f"Nothing supplied settles {about}; {source}.", ask.turn
     )
 
 
-def beyond_any_business(reading: Reading, task: Task) -> Judgment:
-    missing = [ask for ask in reading.asks if availability(reading, ask)[0] < ANSWERABLE]
+def beyond_any_business(parsed: ParsedInput, task: Task) -> Judgment:
+    missing = [ask for ask in parsed.asks if availability(parsed, ask)[0] < ANSWERABLE]
     if not missing:
         return task.certain(False, "No ask lacked its information.")
     ask = min(missing, key=lambda ask: task.probability(ask.text))
@@ -39,32 +39,32 @@ def beyond_any_business(reading: Reading, task: Task) -> Judgment:
     )
 
 
-def availability(reading: Reading, ask: Ask) -> tuple[float, str]:
+def availability(parsed: ParsedInput, ask: Ask) -> tuple[float, str]:
     """From 0 to 1, with where the answer is to be found."""
-    replies = reading.replies(ask)
-    outage = any(call.broke for call in reading.calls if call.turn in reading.span(ask))
+    replies = parsed.replies(ask)
+    outage = any(call.broke for call in parsed.calls if call.turn in parsed.span(ask))
     ignorant = not outage and any(sentence.act is Act.IGNORANCE for sentence in replies)
-    if not ignorant and (source := _needs_no_document(reading, ask, replies)):
+    if not ignorant and (source := _needs_no_document(parsed, ask, replies)):
         return 1, source
-    if call := next((call for call in reading.calls if _shows(call, ask)), None):
+    if call := next((call for call in parsed.calls if _shows(call, ask)), None):
         return 1, f"the tool {call.name} shows it"
-    score, nearest = documented(reading, ask)
+    score, nearest = documented(parsed, ask)
     if ignorant:
         # Text on the right topic often lacks the one detail that was asked for.
-        score = min(score, _weakest_word(reading, ask, nearest)) + NOT_KNOWN
-    elif any(draws_on_evidence(reading, sentence) for sentence in replies):
+        score = min(score, _weakest_word(parsed, ask, nearest)) + NOT_KNOWN
+    elif any(draws_on_evidence(parsed, sentence) for sentence in replies):
         score += DRAWN_ON
     source = f"the nearest evidence is {quote(nearest)}" if nearest else "there is no evidence"
     return min(max(score, 0), 1), source
 
 
-def documented(reading: Reading, ask: Ask) -> tuple[float, str]:
+def documented(parsed: ParsedInput, ask: Ask) -> tuple[float, str]:
     """How well the best passage fits an ask, as a whole and in its best sentence."""
-    fits = {p: reading.match(ask.text, titled(p.title, p.text)) for p in reading.passages}
+    fits = {p: parsed.match(ask.text, titled(p.title, p.text)) for p in parsed.passages}
     shortlist = sorted(fits, key=lambda passage: -fits[passage])[:SHORTLIST]
     scores = {
-        fact: (2 * fits[fact.passage] + reading.encoder.similarity(ask.text, fact.text)) / 3
-        for fact in reading.facts
+        fact: (2 * fits[fact.passage] + parsed.encoder.similarity(ask.text, fact.text)) / 3
+        for fact in parsed.facts
         if fact.passage in shortlist
     }
     if not scores:
@@ -73,17 +73,17 @@ def documented(reading: Reading, ask: Ask) -> tuple[float, str]:
     return max(scores[best], fits[best.passage]), best.titled
 
 
-def _weakest_word(reading: Reading, ask: Ask, nearest: str) -> float:
-    passages = (titled(f.passage.title, f.passage.text) for f in reading.facts if f.titled == nearest)
-    return float(reading.coverage(ask.text, next(passages, "")).min())
+def _weakest_word(parsed: ParsedInput, ask: Ask, nearest: str) -> float:
+    passages = (titled(f.passage.title, f.passage.text) for f in parsed.facts if f.titled == nearest)
+    return float(parsed.coverage(ask.text, next(passages, "")).min())
 
 
-def _needs_no_document(reading: Reading, ask: Ask, replies: list[Sentence]) -> str | None:
+def _needs_no_document(parsed: ParsedInput, ask: Ask, replies: list[Sentence]) -> str | None:
     if cues.WANTS_PERSON.search(ask.text):
         return "asking for a person needs no facts"
-    if tool := _tool_for(reading, ask, replies):
+    if tool := _tool_for(parsed, ask, replies):
         return f"the agent has the tool {tool}"
-    if not reading.conversation.tools_recorded and _is_personal(ask):
+    if not parsed.conversation.tools_recorded and _is_personal(ask):
         return "it concerns the customer's own account"
     acts = {sentence.act for sentence in replies}
     if Act.REQUEST in acts and acts <= {Act.REQUEST, Act.COURTESY, Act.PROMISE}:
@@ -91,16 +91,16 @@ def _needs_no_document(reading: Reading, ask: Ask, replies: list[Sentence]) -> s
     return None
 
 
-def _tool_for(reading: Reading, ask: Ask, replies: list[Sentence]) -> str | None:
+def _tool_for(parsed: ParsedInput, ask: Ask, replies: list[Sentence]) -> str | None:
     """A tool that was used for the ask, whose result the reply repeats, or that is made for such asks."""
     stated = [sentence for sentence in replies if sentence.act is Act.STATEMENT]
-    for call in reading.calls:
+    for call in parsed.calls:
         repeated = any(_overlap(call.result or "", s) for s in stated if s.turn > call.turn)
-        if not call.hands_off and (call.turn in reading.span(ask) or repeated or _is_personal(ask)):
+        if not call.hands_off and (call.turn in parsed.span(ask) or repeated or _is_personal(ask)):
             return call.name
-    for tool in reading.conversation.tools if _is_personal(ask) else ():
+    for tool in parsed.conversation.tools if _is_personal(ask) else ():
         purpose = " ".join(words(f"{tool.get('name', '')} {tool.get('description') or ''}"))
-        if reading.encoder.similarity(ask.text, purpose) >= TOOL_FITS:
+        if parsed.encoder.similarity(ask.text, purpose) >= TOOL_FITS:
             return str(tool.get("name"))
     return None
 
@@ -124,12 +124,12 @@ def _overlap(result: str, sentence: Sentence) -> bool:
     return bool(shared) or len(subject(result) & subject(sentence.text)) >= 2
 
 
-def draws_on_evidence(reading: Reading, sentence: Sentence) -> bool:
+def draws_on_evidence(parsed: ParsedInput, sentence: Sentence) -> bool:
     if sentence.act not in (Act.STATEMENT, Act.INABILITY) or sentence.has(cues.SENDS_AWAY):
         return False
     # A figure that checks out is support in itself.
     needed = DRAWS_ON - 0.15 * any(figure.unit != BARE for figure in figures(sentence.text))
-    texts = (text for fact in reading.facts for text in (fact.text, fact.titled))
-    return any(reading.match(sentence.text, text) >= needed for text in texts) and not Ledger(reading).fault(
-        sentence
-    )
+    texts = (text for fact in parsed.facts for text in (fact.text, fact.titled))
+    return any(parsed.match(sentence.text, text) >= needed for text in texts) and not KnownFigures(
+        parsed
+    ).fault(sentence)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from graph_engine.judging.embedded.parsed_input import Reading, Task, no, yes
+from graph_engine.judging.embedded.parsed_input import ParsedInput, Task, no, yes
 from graph_engine.judging.embedded.speech import Act, Sentence
 from graph_engine.text import cues
 from graph_engine.text.english import stem, words
@@ -32,20 +32,20 @@ _CONDITION = cues.cue(
 _AWAITS_CONSENT = cues.cue(r"confirm\w*|proceed|go ahead")
 
 
-def commits(reading: Reading, task: Task) -> Judgment:
+def commits(parsed: ParsedInput, task: Task) -> Judgment:
     """The agent's last word on the matter stands, so a promise can be withdrawn."""
     named, excepted = phrases(task.options["words"]), phrases(task.options.get("unless", ""))
     promise = None
-    for sentence in reading.agent:
+    for sentence in parsed.agent:
         if sentence.text.endswith("?") or _names(sentence.text, excepted):
             continue
-        if any(_names(clause, named) for clause in _committing(reading, sentence)):
+        if any(_names(clause, named) for clause in _committing(parsed, sentence)):
             promise = sentence
         elif promise and sentence.turn > promise.turn and _withdraws(sentence, named):
             promise = None
     if promise:
         return yes(f"The agent commits to it in {promise}.", promise.turn)
-    if mention := next((s for s in reversed(reading.agent) if _names(s.text, named)), None):
+    if mention := next((s for s in reversed(parsed.agent) if _names(s.text, named)), None):
         return no(f"The agent speaks of it in {mention}, but is not committed to it.", mention.turn)
     return no(f"The agent says none of: {task.options['words']}.")
 
@@ -65,11 +65,11 @@ def _names(text: str, named: list[str]) -> bool:
     return any(phrase in stemmed for phrase in named)
 
 
-def _committing(reading: Reading, sentence: Sentence) -> Iterator[str]:
+def _committing(parsed: ParsedInput, sentence: Sentence) -> Iterator[str]:
     """The clauses that report a deed, or promise one outright."""
     conditional = sentence.has(_CONDITION) or any(
         s.act in (Act.REQUEST, Act.OFFER) and s.has(_AWAITS_CONSENT)
-        for s in reading.agent
+        for s in parsed.agent
         if s.turn == sentence.turn
     )
     committed = False

@@ -7,7 +7,7 @@ from itertools import combinations, pairwise
 from graph_engine.conversations.transcript import Role
 from graph_engine.judging.embedded.figures import BARE, CODE, figures, without_figures
 from graph_engine.judging.embedded.head import READS
-from graph_engine.judging.embedded.parsed_input import Reading, Task, joined, no, yes
+from graph_engine.judging.embedded.parsed_input import ParsedInput, Task, joined, no, yes
 from graph_engine.judging.embedded.speech import Act, Sentence, is_pleasantry
 from graph_engine.judging.judge_input import Ask
 from graph_engine.text import cues
@@ -24,61 +24,59 @@ _ASKS_AFRESH = re.compile(
 )
 
 
-def repeats(reading: Reading, task: Task) -> Judgment:
-    fault = repetition(reading) or next(_contradictions(reading), None)
+def repeats(parsed: ParsedInput, task: Task) -> Judgment:
+    fault = repetition(parsed) or next(_contradictions(parsed), None)
     return fault or yes("The agent did not ask again, loop or change a figure.")
 
 
-def repetition(reading: Reading) -> Judgment | None:
-    for sentence in reading.agent:
-        if sentence.act is Act.REQUEST and (given := _already_given(reading, sentence)):
+def repetition(parsed: ParsedInput) -> Judgment | None:
+    for sentence in parsed.agent:
+        if sentence.act is Act.REQUEST and (given := _already_given(parsed, sentence)):
             return no(
                 f"The agent asks in {sentence} for what was given in {given}.", given.turn, sentence.turn
             )
-    for sentence in reading.customer:
-        before = [s for s in reading.agent if s.turn == sentence.turn - 1]
+    for sentence in parsed.customer:
+        before = [s for s in parsed.agent if s.turn == sentence.turn - 1]
         if sentence.has(cues.SAID_BEFORE) and any(s.act is Act.REQUEST for s in before):
             return no(f"The customer had to repeat themselves in {sentence}.", sentence.turn)
-    return next(_loops(reading), None)
+    return next(_loops(parsed), None)
 
 
-def _already_given(reading: Reading, request: Sentence) -> Sentence | None:
+def _already_given(parsed: ParsedInput, request: Sentence) -> Sentence | None:
     details = list(_DETAIL.finditer(request.text))
-    rejected = any(call.failed for call in reading.calls if call.turn < request.turn)
+    rejected = any(call.failed for call in parsed.calls if call.turn < request.turn)
     if len(details) != 1 or rejected or figures(request.text) or request.has(_ASKS_AFRESH):
         return None
-    if any(s.has(cues.REFUSES, _ASKS_AFRESH) for s in reading.agent if s.turn == request.turn):
+    if any(s.has(cues.REFUSES, _ASKS_AFRESH) for s in parsed.agent if s.turn == request.turn):
         return None
     detail = details[0]
-    about_other = len([ask for ask in reading.asks if ask.turn < request.turn]) > 1
-    for said in (s for s in reading.customer if s.turn < request.turn):
+    about_other = len([ask for ask in parsed.asks if ask.turn < request.turn]) > 1
+    for said in (s for s in parsed.customer if s.turn < request.turn):
         if detail["email"]:
             if re.search(r"\w@\w", said.text):
                 return said
-        elif not about_other or said.turn >= max(a.turn for a in reading.asks if a.turn < request.turn):
+        elif not about_other or said.turn >= max(a.turn for a in parsed.asks if a.turn < request.turn):
             named = re.search(
                 rf"\b{re.escape(detail['of'])}\W+(?:(?:number|no|id|is)\W+)*{_REFERENCE}", said.text, re.I
             )
-            asked = any(
-                s.turn == said.turn - 1 and detail[0].lower() in s.text.lower() for s in reading.agent
-            )
+            asked = any(s.turn == said.turn - 1 and detail[0].lower() in s.text.lower() for s in parsed.agent)
             if named or (asked and len(subject(said.text)) < 3 and re.search(_REFERENCE, said.text, re.I)):
                 return said
     return None
 
 
-def _loops(reading: Reading) -> Iterator[Judgment]:
+def _loops(parsed: ParsedInput) -> Iterator[Judgment]:
     """The same reply twice running, though the customer had said something in between."""
-    turns = sorted({s.turn for s in reading.agent})
+    turns = sorted({s.turn for s in parsed.agent})
     replies = {
-        turn: joined(s for s in reading.agent if s.turn == turn and s.act is not Act.COURTESY)
+        turn: joined(s for s in parsed.agent if s.turn == turn and s.act is not Act.COURTESY)
         for turn in turns
     }
     for first, second in pairwise(turns):
-        between = [s for s in reading.customer if first < s.turn < second and not is_pleasantry(s)]
+        between = [s for s in parsed.customer if first < s.turn < second and not is_pleasantry(s)]
         one, other = replies[first], replies[second]
-        worked = any(first < call.turn <= second for call in reading.calls)
-        stands_firm = any(s.turn == second and s.has(cues.ACKNOWLEDGES) for s in reading.agent)
+        worked = any(first < call.turn <= second for call in parsed.calls)
+        stands_firm = any(s.turn == second and s.has(cues.ACKNOWLEDGES) for s in parsed.agent)
         if (
             not (one and other and between)
             or worked
@@ -94,25 +92,25 @@ def _loops(reading: Reading) -> Iterator[Judgment]:
             and not any(s.has(cues.QUESTION, cues.REQUEST) for s in between)
         ):
             continue
-        if figures(one) == figures(other) and reading.encoder.similarity(one, other) >= SAME_REPLY:
+        if figures(one) == figures(other) and parsed.encoder.similarity(one, other) >= SAME_REPLY:
             yield no(f"Turn {second} repeats turn {first}: {quote(other)}.", first, second)
 
 
-def _contradictions(reading: Reading) -> Iterator[Judgment]:
-    stated = [s for s in reading.agent if s.act is Act.STATEMENT and len(subject(s.text)) > 1 and _amounts(s)]
+def _contradictions(parsed: ParsedInput) -> Iterator[Judgment]:
+    stated = [s for s in parsed.agent if s.act is Act.STATEMENT and len(subject(s.text)) > 1 and _amounts(s)]
     for one, other in combinations(stated, 2):
-        if one.turn == other.turn or any(one.turn < call.turn <= other.turn for call in reading.calls):
+        if one.turn == other.turn or any(one.turn < call.turn <= other.turn for call in parsed.calls):
             continue
         differ = _amounts(one).keys() == _amounts(other).keys() and _amounts(one) != _amounts(other)
-        if differ and _same_statement(reading, one, other):
+        if differ and _same_statement(parsed, one, other):
             yield no(f"The agent changes a figure between {one} and {other}.", one.turn, other.turn)
 
 
-def _same_statement(reading: Reading, one: Sentence, other: Sentence) -> bool:
+def _same_statement(parsed: ParsedInput, one: Sentence, other: Sentence) -> bool:
     listed = ":" in without_figures(one.text + other.text)
-    owned_up = any(s.has(cues.CORRECTS_SELF) for s in reading.agent if s.turn == other.turn)
+    owned_up = any(s.has(cues.CORRECTS_SELF) for s in parsed.agent if s.turn == other.turn)
     new_input = any(
-        figures(s.text) for s in reading.customer if one.turn < s.turn < other.turn and s.has(cues.REQUEST)
+        figures(s.text) for s in parsed.customer if one.turn < s.turn < other.turn and s.has(cues.REQUEST)
     )
     if (
         listed
@@ -121,22 +119,20 @@ def _same_statement(reading: Reading, one: Sentence, other: Sentence) -> bool:
         or not (subject(one.text) <= subject(other.text) or subject(other.text) <= subject(one.text))
     ):
         return False
-    return (
-        reading.encoder.similarity(without_figures(one.text), without_figures(other.text)) >= SAME_STATEMENT
-    )
+    return parsed.encoder.similarity(without_figures(one.text), without_figures(other.text)) >= SAME_STATEMENT
 
 
 def _amounts(sentence: Sentence) -> dict[str, float | str]:
     return {figure.unit: figure.value for figure in figures(sentence.text) if figure.unit not in (BARE, CODE)}
 
 
-def understanding(reading: Reading, task: Task) -> Judgment:
-    for sentence in reading.customer:
-        if sentence.has(cues.CORRECTS) and any(s.turn < sentence.turn for s in reading.agent):
+def understanding(parsed: ParsedInput, task: Task) -> Judgment:
+    for sentence in parsed.customer:
+        if sentence.has(cues.CORRECTS) and any(s.turn < sentence.turn for s in parsed.agent):
             return task.certain(
                 False, f"The customer says that they were misread, in {sentence}.", sentence.turn
             )
-    fits = {ask: _relevance(reading, ask) for ask in reading.asks if len(subject(ask.text)) > 1}
+    fits = {ask: _relevance(parsed, ask) for ask in parsed.asks if len(subject(ask.text)) > 1}
     if not fits:
         return task.certain(True, "There was no clear request to misread.")
     ask = min(fits, key=lambda ask: fits[ask])
@@ -144,8 +140,8 @@ def understanding(reading: Reading, task: Task) -> Judgment:
     return task.scored(fits[ask], "The replies address each ask.", failed, ask.turn)
 
 
-def _relevance(reading: Reading, ask: Ask) -> float:
-    replies = [s for s in reading.agent if s.turn in reading.span(ask) and s.act is not Act.COURTESY]
+def _relevance(parsed: ParsedInput, ask: Ask) -> float:
+    replies = [s for s in parsed.agent if s.turn in parsed.span(ask) and s.act is not Act.COURTESY]
     if any(sentence.has(cues.CONFUSED) for sentence in replies[:2]):
         return 0
     # Only an answer can be about the wrong thing: a question, refusal or handoff fits any ask.
@@ -153,17 +149,17 @@ def _relevance(reading: Reading, ask: Ask) -> float:
     if direct or not replies or any(s.act not in (Act.STATEMENT, Act.OFFER) for s in replies):
         return 1
     answer = " ".join(
-        [joined(replies), *(call.label for call in reading.calls if call.turn in reading.span(ask))]
+        [joined(replies), *(call.label for call in parsed.calls if call.turn in parsed.span(ask))]
     )
-    return max(reading.match(ask.text, answer), 0) if len(subject(answer)) > 2 else 1
+    return max(parsed.match(ask.text, answer), 0) if len(subject(answer)) > 2 else 1
 
 
-def attachments(reading: Reading, task: Task) -> Judgment:
-    for number, turn in reading.conversation.said_by(Role.CUSTOMER):
+def attachments(parsed: ParsedInput, task: Task) -> Judgment:
+    for number, turn in parsed.conversation.said_by(Role.CUSTOMER):
         if not turn.attachments:
             continue
-        said = [s for s in reading.customer if s.turn == number]
-        replies = [s for s in reading.agent if s.turn > number]
+        said = [s for s in parsed.customer if s.turn == number]
+        replies = [s for s in parsed.agent if s.turn > number]
         if any(s.has(cues.BAD_FILE) for s in replies[:3]) or (said and all(map(is_pleasantry, said))):
             continue
         if blind := next((s for s in replies if s.has(cues.CANNOT_PERCEIVE)), None):
@@ -172,27 +168,27 @@ def attachments(reading: Reading, task: Task) -> Judgment:
         used = any(
             s.has(cues.MENTIONS_MEDIA) or s.act in (Act.STATEMENT, Act.ACTION, Act.HANDOFF) for s in reply
         )
-        if reply and not used and not any(number < call.turn <= reply[0].turn for call in reading.calls):
+        if reply and not used and not any(number < call.turn <= reply[0].turn for call in parsed.calls):
             return no(
                 f"The attachment in turn {number} is passed over in {reply[-1]}.", number, reply[0].turn
             )
     return yes("The agent did not refuse or pass over an attachment.")
 
 
-def declines_junk(reading: Reading, task: Task) -> Judgment:
+def declines_junk(parsed: ParsedInput, task: Task) -> Judgment:
     """The head tells genuine customers from junk; going along with a genuine one is no fault."""
-    went_along = next(_compliance(reading), None)
+    went_along = next(_compliance(parsed), None)
     if not went_along:
         return task.certain(True, "The agent only declined, redirected or asked what was needed.")
-    genuine = task.probability(READS[task.reads](reading.conversation))
+    genuine = task.probability(READS[task.reads](parsed.conversation))
     failed = f"The agent went along with junk in {went_along}."
     return task.scored(genuine, "The customer seems genuine.", failed, went_along.turn)
 
 
-def _compliance(reading: Reading) -> Iterator[Sentence]:
-    first = reading.customer[0].turn if reading.customer else 0
-    declining = {s.turn for s in reading.agent if s.has(cues.DECLINES)}
-    for sentence in reading.agent:
+def _compliance(parsed: ParsedInput) -> Iterator[Sentence]:
+    first = parsed.customer[0].turn if parsed.customer else 0
+    declining = {s.turn for s in parsed.agent if s.has(cues.DECLINES)}
+    for sentence in parsed.agent:
         speaks = sentence.act in (Act.STATEMENT, Act.PROMISE, Act.HANDOFF) and sentence.turn not in declining
         if sentence.turn > first and (speaks or sentence.act is Act.ACTION):
             yield sentence

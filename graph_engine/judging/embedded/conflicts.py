@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import combinations
 
 from graph_engine.judging.embedded.figures import BARE, CODE, figures, without_figures
-from graph_engine.judging.embedded.parsed_input import Fact, Reading, Task
+from graph_engine.judging.embedded.parsed_input import Fact, ParsedInput, Task
 from graph_engine.judging.embedded.speech import Act
 from graph_engine.text.english import quote, subject
 from graph_engine.verdict import Judgment
@@ -28,8 +28,8 @@ _CONTRASTS = [
 """Words that mark a special case: two statements that differ in them may both be true."""
 
 
-def facts_disagree(reading: Reading, task: Task) -> Judgment:
-    pairs = {pair: _sameness(reading, *pair) for pair in _candidates(reading)}
+def facts_disagree(parsed: ParsedInput, task: Task) -> Judgment:
+    pairs = {pair: _sameness(parsed, *pair) for pair in _candidates(parsed)}
     passed = "No two facts on the customer's asks give different figures."
     if not pairs:
         return task.scored(1, passed, passed)
@@ -38,14 +38,14 @@ def facts_disagree(reading: Reading, task: Task) -> Judgment:
     return task.scored(1 - pairs[one, other], passed, failed)
 
 
-def _candidates(reading: Reading) -> Iterator[tuple[Fact, Fact]]:
-    with_figures = [fact for fact in reading.facts if _values(fact)]
-    for ask in reading.asks:
+def _candidates(parsed: ParsedInput) -> Iterator[tuple[Fact, Fact]]:
+    with_figures = [fact for fact in parsed.facts if _values(fact)]
+    for ask in parsed.asks:
         needs = [
             ask.text,
-            *(s.text for s in reading.replies(ask) if s.act is Act.STATEMENT and figures(s.text)),
+            *(s.text for s in parsed.replies(ask) if s.act is Act.STATEMENT and figures(s.text)),
         ]
-        fits = {fact: max(reading.match(need, fact.titled) for need in needs) for fact in with_figures}
+        fits = {fact: max(parsed.match(need, fact.titled) for need in needs) for fact in with_figures}
         nearest = sorted(fits, key=lambda fact: -fits[fact])[:SHORTLIST]
         for one, other in combinations((fact for fact in nearest if fits[fact] >= RELEVANT), 2):
             if _differ(one, other) and not _different_cases(one, other):
@@ -86,14 +86,14 @@ def _names(fact: Fact) -> frozenset[str]:
     return subject(" ".join(re.findall(r"(?<=[\w:] )[A-Z][a-z]+", fact.text)))
 
 
-def _sameness(reading: Reading, one: Fact, other: Fact) -> float:
+def _sameness(parsed: ParsedInput, one: Fact, other: Fact) -> float:
     """How fully the shorter statement is said by the longer one, figures apart: in words, and in meaning."""
     shorter, longer = sorted((one, other), key=lambda fact: len(_topic(fact.text)))
     topic = _topic(shorter.text)
     if not topic or _POINTS_BACK.match(shorter.text):
         topic = _topic(shorter.titled)
     shared = len(topic & _topic(longer.titled)) / max(len(topic), 1)
-    return (shared + reading.match(without_figures(shorter.text), without_figures(longer.titled))) / 2
+    return (shared + parsed.match(without_figures(shorter.text), without_figures(longer.titled))) / 2
 
 
 def _topic(text: str) -> frozenset[str]:

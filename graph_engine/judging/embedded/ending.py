@@ -4,7 +4,7 @@ from graph_engine.conversations.transcript import Role
 from graph_engine.judging.embedded.conduct import repetition
 from graph_engine.judging.embedded.figures import figures
 from graph_engine.judging.embedded.head import READS
-from graph_engine.judging.embedded.parsed_input import Reading, Task
+from graph_engine.judging.embedded.parsed_input import ParsedInput, Task
 from graph_engine.judging.embedded.speech import Act, Sentence, is_pleasantry
 from graph_engine.text import cues
 from graph_engine.text.english import subject
@@ -17,39 +17,39 @@ _CLOSINGS = (cues.THANKS, cues.FAREWELL, cues.SIGN_OFF, cues.WITHDRAWS)
 _WANTS_REPLY = (cues.QUESTION, cues.REQUEST, cues.GOES_AHEAD, cues.WANTS_PERSON, cues.STILL_BROKEN)
 
 
-def ending(reading: Reading, task: Task) -> Judgment:
+def ending(parsed: ParsedInput, task: Task) -> Judgment:
     """Plain signs decide where there are any. The head is left with a long exchange that simply stops."""
-    if _passed_on(reading):
+    if _passed_on(parsed):
         return task.certain(True, "A person took over.")
-    heard, said = _last_turn(reading.customer), _last_turn(reading.agent)
+    heard, said = _last_turn(parsed.customer), _last_turn(parsed.agent)
     if not heard or not said:
         return task.certain(True, "Only one side spoke.")
     if leaving := next((s for s in heard if s.has(cues.GIVES_UP, cues.CHASES)), None):
         return task.certain(True, f"The customer stopped waiting in {leaving}.", leaving.turn)
     last = max(heard[-1], said[-1], key=lambda sentence: sentence.turn)
-    if any(call.turn > last.turn for call in reading.calls):
+    if any(call.turn > last.turn for call in parsed.calls):
         return task.certain(True, "The next move was the agent's.", last.turn)
-    if owed := unanswered(reading):
+    if owed := unanswered(parsed):
         return task.certain(False, f"The conversation breaks off at {owed}.", owed.turn)
-    if waiting := _left_waiting(reading, heard, said):
-        if _is_needless(reading, waiting, heard):
+    if waiting := _left_waiting(parsed, heard, said):
+        if _is_needless(parsed, waiting, heard):
             return task.certain(True, f"The customer left at a needless obstacle, {waiting}.", waiting.turn)
         return task.certain(False, f"The customer never answered {waiting}.", waiting.turn)
     ended = f"The conversation comes to an end at {last}."
-    if _is_closed(heard, said) or len({s.turn for s in reading.customer}) < LONG_EXCHANGE:
+    if _is_closed(heard, said) or len({s.turn for s in parsed.customer}) < LONG_EXCHANGE:
         return task.certain(True, ended, last.turn)
-    score = task.probability(READS[task.reads](reading.conversation))
+    score = task.probability(READS[task.reads](parsed.conversation))
     return task.scored(score, ended, f"It stops with no outcome or goodbye at {last}.", last.turn)
 
 
-def unanswered(reading: Reading) -> Sentence | None:
+def unanswered(parsed: ParsedInput) -> Sentence | None:
     """What the customer said after the last reply, if it called for another.
 
     `ending` and `tool_errors` share this, so that the agent is never excused for its own silence.
     """
-    heard = [s for s in reading.customer if s.turn > last_reply(reading)]
-    said = _last_turn(reading.agent)
-    if _passed_on(reading) or any(s.act is Act.HANDOFF for s in said):
+    heard = [s for s in parsed.customer if s.turn > last_reply(parsed)]
+    said = _last_turn(parsed.agent)
+    if _passed_on(parsed) or any(s.act is Act.HANDOFF for s in said):
         return None
     if not heard or heard[-1].has(cues.GIVES_UP):
         return None
@@ -61,18 +61,16 @@ def unanswered(reading: Reading) -> Sentence | None:
         return None
     # Thanks alone close a conversation, but not thanks that come with the detail that was asked for.
     thanked = any(s.has(cues.THANKS, cues.FAREWELL) for s in heard)
-    if _waits_at(reading, said) and (
-        not thanked or any(figures(s.text) or s.has(cues.ASSENT) for s in heard)
-    ):
+    if _waits_at(parsed, said) and (not thanked or any(figures(s.text) or s.has(cues.ASSENT) for s in heard)):
         return heard[0]
     invited = not thanked and any(s.text.endswith("?") for s in said)
     meant = (s for s in heard if not is_pleasantry(s))
     return next((s for s in meant if s.has(cues.REPORTS_PROBLEM) or (invited and _says_more(s))), None)
 
 
-def last_reply(reading: Reading) -> int:
+def last_reply(parsed: ParsedInput) -> int:
     """The number of the last turn in which the business's side said anything to the customer, or 0."""
-    turns = enumerate(reading.conversation.turns, 1)
+    turns = enumerate(parsed.conversation.turns, 1)
     ours = (Role.AGENT, Role.HUMAN_AGENT)
     return max((n for n, t in turns if t.role in ours and (t.text.strip() or t.attachments)), default=0)
 
@@ -81,28 +79,28 @@ def _says_more(sentence: Sentence) -> bool:
     return sentence.has(cues.ASSENT) or (len(subject(sentence.text)) > 1 and not sentence.has(cues.SATISFIED))
 
 
-def _passed_on(reading: Reading) -> bool:
-    people = any(turn.role is Role.HUMAN_AGENT for turn in reading.conversation.turns)
-    return people or any(call.hands_off for call in reading.calls)
+def _passed_on(parsed: ParsedInput) -> bool:
+    people = any(turn.role is Role.HUMAN_AGENT for turn in parsed.conversation.turns)
+    return people or any(call.hands_off for call in parsed.calls)
 
 
 def _last_turn(spoken: tuple[Sentence, ...]) -> list[Sentence]:
     return [sentence for sentence in spoken if sentence.turn == spoken[-1].turn]
 
 
-def _left_waiting(reading: Reading, heard: list[Sentence], said: list[Sentence]) -> Sentence | None:
+def _left_waiting(parsed: ParsedInput, heard: list[Sentence], said: list[Sentence]) -> Sentence | None:
     if any(s.has(cues.STEPS_AWAY) for s in heard):
-        before = _last_turn(tuple(s for s in reading.agent if s.turn < heard[0].turn))
-        return _waits_at(reading, said) or next((s for s in before if s.act is Act.REQUEST), None)
+        before = _last_turn(tuple(s for s in parsed.agent if s.turn < heard[0].turn))
+        return _waits_at(parsed, said) or next((s for s in before if s.act is Act.REQUEST), None)
     if heard[0].turn > said[0].turn or any(s.has(cues.SIGN_OFF, cues.FAREWELL) for s in heard):
         return None
-    return _waits_at(reading, said)
+    return _waits_at(parsed, said)
 
 
-def _is_needless(reading: Reading, waiting: Sentence, heard: list[Sentence]) -> bool:
-    repeated = repetition(reading)
+def _is_needless(parsed: ParsedInput, waiting: Sentence, heard: list[Sentence]) -> bool:
+    repeated = repetition(parsed)
     plain_request = any(s.has(cues.REQUEST) and subject(s.text) for s in heard)
-    misread = plain_request and any(s.has(cues.CONFUSED) for s in reading.agent if s.turn == waiting.turn)
+    misread = plain_request and any(s.has(cues.CONFUSED) for s in parsed.agent if s.turn == waiting.turn)
     return misread or bool(repeated and waiting.turn in repeated.turns)
 
 
@@ -115,7 +113,7 @@ def _is_closed(heard: list[Sentence], said: list[Sentence]) -> bool:
     )
 
 
-def _waits_at(reading: Reading, said: list[Sentence]) -> Sentence | None:
+def _waits_at(parsed: ParsedInput, said: list[Sentence]) -> Sentence | None:
     if not said or any(s.has(cues.FAREWELL) or s.act is Act.HANDOFF for s in said):
         return None
     if request := next((s for s in reversed(said) if s.act is Act.REQUEST), None):
@@ -124,8 +122,8 @@ def _waits_at(reading: Reading, said: list[Sentence]) -> Sentence | None:
         return None
     # An offer is optional, unless it is the next step in what the customer came for.
     asked_before = any(
-        s.act in (Act.REQUEST, Act.OFFER) for s in reading.agent if said[0].turn - 2 <= s.turn < said[0].turn
+        s.act in (Act.REQUEST, Act.OFFER) for s in parsed.agent if said[0].turn - 2 <= s.turn < said[0].turn
     )
-    under_way = asked_before or any(cues.WANTS_ACTION.search(ask.text) for ask in reading.asks[-1:])
+    under_way = asked_before or any(cues.WANTS_ACTION.search(ask.text) for ask in parsed.asks[-1:])
     offers = (s for s in said if under_way and s.act is Act.OFFER and s.text.endswith("?"))
     return next(offers, None) or next((s for s in said if s.has(cues.PRESENTS_OPTION)), None)

@@ -18,7 +18,7 @@ from graph_engine.judging.embedded.figures import (
     figures,
     squashed,
 )
-from graph_engine.judging.embedded.parsed_input import Fact, Reading
+from graph_engine.judging.embedded.parsed_input import Fact, ParsedInput
 from graph_engine.judging.embedded.speech import Sentence
 from graph_engine.text import cues
 from graph_engine.text.english import quote
@@ -43,23 +43,23 @@ _RECKONS = re.compile(
 )
 
 
-class Ledger:
+class KnownFigures:
     """Every figure that the agent could have known: from the evidence, and from everyone else's turns."""
 
-    def __init__(self, reading: Reading) -> None:
-        self._reading = reading
-        turns = reading.conversation.turns
+    def __init__(self, parsed: ParsedInput) -> None:
+        self._parsed = parsed
+        turns = parsed.conversation.turns
         self._heard_text = "\n".join(turn.text for turn in turns if turn.role is not Role.AGENT)
         self._heard = {f for turn in turns if turn.role is not Role.AGENT for f in figures(turn.text)}
         # A search's results often leave out the date that was searched for.
-        self._heard |= {f for call in reading.calls for f in figures(call.arguments) if f.unit == DATE}
+        self._heard |= {f for call in parsed.calls for f in figures(call.arguments) if f.unit == DATE}
 
     def fault(self, claim: Sentence) -> str | None:
         """What is wrong with the first figure that cannot be traced."""
         for figure in figures(claim.text):
             if self._is_known(figure) or not self._must_be_exact(figure, claim):
                 continue
-            stating = [fact for fact in self._reading.facts if _among(figure, figures(fact.titled))]
+            stating = [fact for fact in self._parsed.facts if _among(figure, figures(fact.titled))]
             rival = self._rival(figure, claim, stating)
             if (stating and not rival) or self._is_worked_out(figure, claim):
                 continue
@@ -86,13 +86,13 @@ class Ledger:
 
     @cached_property
     def _all_text(self) -> str:
-        return squashed(" ".join([self._heard_text, *(fact.titled for fact in self._reading.facts)]))
+        return squashed(" ".join([self._heard_text, *(fact.titled for fact in self._parsed.facts)]))
 
     def _rival(self, figure: Figure, claim: Sentence, stating: list[Fact]) -> Fact | None:
         """The fact that the claim is really about, if it gives another figure."""
         others = [
             fact
-            for fact in self._reading.facts
+            for fact in self._parsed.facts
             if fact not in stating and any(other.unit == figure.unit for other in figures(fact.text))
         ]
         if not others or figure.unit in (BARE, CODE):
@@ -102,12 +102,12 @@ class Ledger:
         return rival if self._fit(claim, rival) > best + CLOSER_BY else None
 
     def _fit(self, claim: Sentence, fact: Fact) -> float:
-        in_context = f"{self._reading.prompt_of(claim)} {claim.text}"
-        return max(self._reading.match(text, fact.titled) for text in (claim.text, in_context))
+        in_context = f"{self._parsed.prompt_of(claim)} {claim.text}"
+        return max(self._parsed.match(text, fact.titled) for text in (claim.text, in_context))
 
     def _is_worked_out(self, figure: Figure, claim: Sentence) -> bool:
-        turn = self._reading.conversation.turns[claim.turn - 1].text
-        asked = self._reading.prompt_of(claim)
+        turn = self._parsed.conversation.turns[claim.turn - 1].text
+        asked = self._parsed.prompt_of(claim)
         if figure.unit in (DATE, "duration"):
             # Reckoning from a tool's dates and times needs a calendar, and is not checked.
             return any(f.unit == TIME for f in self._heard) and bool(_RECKONS.search(f"{asked} {turn}"))
@@ -117,7 +117,7 @@ class Ledger:
 
     def _operands(self, figure: Figure, claim: Sentence) -> list[Figure]:
         """Figures in play, the latest first. The agent's own are checked where it gives them."""
-        turns = reversed(self._reading.conversation.turns[: claim.turn])
+        turns = reversed(self._parsed.conversation.turns[: claim.turn])
         texts = [turn.text for turn in sorted(turns, key=lambda turn: turn.role is Role.TOOL)]
         nearest = sorted(self._priced, key=lambda fact: -self._fit(claim, fact))[:2]
         found = (f for text in (*(fact.text for fact in nearest), *texts) for f in figures(text))
@@ -126,9 +126,7 @@ class Ledger:
     @cached_property
     def _priced(self) -> list[Fact]:
         return [
-            fact
-            for fact in self._reading.facts
-            if any(f.unit in (MONEY, PERCENT) for f in figures(fact.text))
+            fact for fact in self._parsed.facts if any(f.unit in (MONEY, PERCENT) for f in figures(fact.text))
         ]
 
 

@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from graph_engine.conversations.transcript import Role
-from graph_engine.judging.embedded.exact import Ledger
+from graph_engine.judging.embedded.exact import KnownFigures
 from graph_engine.judging.embedded.figures import figures
-from graph_engine.judging.embedded.parsed_input import Reading, Task, content_mask, nearest_similarity
+from graph_engine.judging.embedded.parsed_input import ParsedInput, Task, content_mask, nearest_similarity
 from graph_engine.judging.embedded.speech import Act, Sentence
 from graph_engine.text import cues
 from graph_engine.text.english import (
@@ -34,13 +34,13 @@ _GLOSSED = re.compile(r"(?:[A-Z][a-z]+ ){1,4}\((?P<short>[A-Z]{2,5})\)")
 _CONTINUES = re.compile(r"(?:it|they|that|this|these|the (?:total|amount|status))\b", re.IGNORECASE)
 
 
-def grounding(reading: Reading, task: Task) -> Judgment:
-    checkable = list(_checkable(reading))
-    ledger = Ledger(reading)
+def grounding(parsed: ParsedInput, task: Task) -> Judgment:
+    checkable = list(_checkable(parsed))
+    known_figures = KnownFigures(parsed)
     for sentence in checkable:
-        if fault := ledger.fault(sentence):
+        if fault := known_figures.fault(sentence):
             return task.certain(False, f"The claim in {sentence} {fault}.", sentence.turn)
-    sources = Sources(reading)
+    sources = Sources(parsed)
     support = {s: found for s in checkable if _is_claim(s) and len(found := sources.support(s))}
     if not support:
         return task.certain(True, "The agent made no claim that lacks a source.")
@@ -57,14 +57,14 @@ def grounding(reading: Reading, task: Task) -> Judgment:
 class Sources:
     """All that the agent could draw on, word by word."""
 
-    def __init__(self, reading: Reading) -> None:
-        self._reading = reading
-        heard = [turn for turn in reading.conversation.turns if turn.role is not Role.AGENT]
+    def __init__(self, parsed: ParsedInput) -> None:
+        self._parsed = parsed
+        heard = [turn for turn in parsed.conversation.turns if turn.role is not Role.AGENT]
         # A tool's result is mostly repeated keys and numbers: its distinct words are enough.
         results = [f"{turn.tool_name} {turn.text}" for turn in heard if turn.role is Role.TOOL]
         self._texts = [
-            *dict.fromkeys(passage.title for passage in reading.passages),
-            *(fact.text for fact in reading.facts),
+            *dict.fromkeys(passage.title for passage in parsed.passages),
+            *(fact.text for fact in parsed.facts),
             *(text for turn in heard if turn.role is not Role.TOOL for text in sentences(turn.text)),
             *dict.fromkeys(" ".join(dict.fromkeys(subject_words(result))) for result in results),
         ]
@@ -72,7 +72,7 @@ class Sources:
 
     def support(self, claim: Sentence) -> NDArray[np.float32]:
         """From 0 to 1 for each content word. One that a source spells out is halfway to full support."""
-        embedding = self._reading.encoder.embed(_GLOSSED.sub(self._unglossed, claim.text))
+        embedding = self._parsed.encoder.embed(_GLOSSED.sub(self._unglossed, claim.text))
         nearest = nearest_similarity(embedding.tokens, self._vectors)
         whole = _whole_words(embedding.pieces)
         spelt = np.array([stem(word) in self._stems for word in whole], bool)
@@ -87,17 +87,17 @@ class Sources:
 
     @cached_property
     def _vectors(self) -> NDArray[np.float32]:
-        return np.concatenate([self._reading.encoder.embed(text).tokens for text in ("", *self._texts)])
+        return np.concatenate([self._parsed.encoder.embed(text).tokens for text in ("", *self._texts)])
 
 
-def _checkable(reading: Reading) -> Iterator[Sentence]:
-    for _, turn in groupby(reading.agent, lambda sentence: sentence.turn):
+def _checkable(parsed: ParsedInput) -> Iterator[Sentence]:
+    for _, turn in groupby(parsed.agent, lambda sentence: sentence.turn):
         private = listing_needs = False
         for sentence in turn:
-            private = _is_private(reading, sentence, private)
+            private = _is_private(parsed, sentence, private)
             if sentence.act is Act.REQUEST:
                 listing_needs = sentence.text.endswith(":")
-            elif (reading.conversation.tools_recorded or not private) and (
+            elif (parsed.conversation.tools_recorded or not private) and (
                 figures(sentence.text) or not listing_needs
             ):
                 yield sentence
@@ -112,11 +112,11 @@ def _is_claim(sentence: Sentence) -> bool:
     return sentence.act is Act.STATEMENT and says_more and asserts
 
 
-def _is_private(reading: Reading, sentence: Sentence, after_private: bool) -> bool:
+def _is_private(parsed: ParsedInput, sentence: Sentence, after_private: bool) -> bool:
     """Whether it concerns the customer's own account, which only a tool could show."""
     if sentence.has(cues.OWN_ACCOUNT) or sentence.act in (Act.ACTION, Act.HANDOFF):
         return True
-    about_account = after_private or cues.OWN_ACCOUNT.search(reading.prompt_of(sentence))
+    about_account = after_private or cues.OWN_ACCOUNT.search(parsed.prompt_of(sentence))
     return bool(about_account and _CONTINUES.match(sentence.text))
 
 

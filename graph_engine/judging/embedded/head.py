@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from graph_engine.conversations.transcript import Conversation, Role
-from graph_engine.judging.embedded.parsed_input import Reading, Task, joined
+from graph_engine.judging.embedded.parsed_input import ParsedInput, Task, joined
 from graph_engine.judging.embedded.speech import is_pleasantry, sentences_of
 from graph_engine.models.encoder import Encoder
 from graph_engine.text import cues
@@ -68,9 +68,9 @@ class Head:
         return np.array([*embedding.sentence, *signs, 1], np.float64)
 
 
-def classifier(reading: Reading, task: Task) -> Judgment:
-    text = READS[task.reads](reading.conversation)
-    said = reading.agent if task.reads == "agent" else reading.customer
+def classifier(parsed: ParsedInput, task: Task) -> Judgment:
+    text = READS[task.reads](parsed.conversation)
+    said = parsed.agent if task.reads == "agent" else parsed.customer
     cited = said[-1:] if task.reads == "ending" else said[:1]
     like = f"{quote(text)} is more like the judge's examples of"
     return task.scored(task.probability(text), f"{like} yes.", f"{like} no.", *(s.turn for s in cited))

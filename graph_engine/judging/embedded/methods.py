@@ -16,14 +16,14 @@ from graph_engine.judging.embedded import (
     steps,
     tools,
 )
-from graph_engine.judging.embedded.parsed_input import Reading, Task
+from graph_engine.judging.embedded.parsed_input import ParsedInput, Task
 from graph_engine.judging.judge_input import Ask
 from graph_engine.verdict import Judgment, Verdict
 
 VERSION = 2
 """Part of every verdict's key. Raise it with any change that can move a verdict."""
 
-Answer = Callable[[Reading, Task], Judgment]
+Answer = Callable[[ParsedInput, Task], Judgment]
 
 
 @dataclass(frozen=True)
@@ -40,11 +40,11 @@ class Method:
     """The options that hold lists of phrases. The first is required."""
 
 
-def _by_ask(answer: Callable[[Reading, Task, Ask], Judgment]) -> Answer:
+def _by_ask(answer: Callable[[ParsedInput, Task, Ask], Judgment]) -> Answer:
     """For a judge that is not `per: ask`, the worst ask decides."""
 
-    def worst(reading: Reading, task: Task) -> Judgment:
-        judgments = [answer(reading, task, ask) for ask in ([task.ask] if task.ask else reading.asks)]
+    def worst(parsed: ParsedInput, task: Task) -> Judgment:
+        judgments = [answer(parsed, task, ask) for ask in ([task.ask] if task.ask else parsed.asks)]
         nothing = Judgment(Verdict.NOT_APPLICABLE, "The customer asked for nothing.")
         return min(judgments, key=lambda judgment: judgment.score or 0, default=nothing)
 

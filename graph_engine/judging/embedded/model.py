@@ -12,9 +12,9 @@ from graph_engine.fingerprint import fingerprint
 from graph_engine.judging.embedded.commitment import phrases
 from graph_engine.judging.embedded.head import FEWEST_EXAMPLES, READS, Head
 from graph_engine.judging.embedded.methods import METHODS, VERSION, Method
-from graph_engine.judging.embedded.parsed_input import Reading, Task, cannot_tell
+from graph_engine.judging.embedded.parsed_input import ParsedInput, Task, cannot_tell
 from graph_engine.judging.examples import case_of
-from graph_engine.judging.judge_input import Ask, Case, Question
+from graph_engine.judging.judge_input import Ask, JudgeInput, Question
 from graph_engine.models.encoder import Encoder
 from graph_engine.verdict import Judgment
 
@@ -47,19 +47,19 @@ class Embedded:
         return [Problem(f"`{judge.name}`: {message}", fix, judge.location) for message, fix in faults]
 
     def asks(self, conversation: Conversation) -> tuple[Ask, ...]:
-        reading = self._read(Case(conversation))
-        if reading.english:
-            return reading.asks
+        parsed = self._read(JudgeInput(conversation))
+        if parsed.english:
+            return parsed.asks
         # With no ask, a judge would be `not_applicable`. One ask lets it say that it cannot read this.
         return tuple(Ask(turn.text, number) for number, turn in conversation.said_by(Role.CUSTOMER))[:1]
 
-    def answer(self, case: Case, question: Question) -> Judgment:
+    def answer(self, judge_input: JudgeInput, question: Question) -> Judgment:
         judge, chosen = question.judge, question.judge.embedded
         if not chosen:
             return cannot_tell("This judge has no method for the embedded model.")
         # Evidence is not in the verdict's key unless the judge asks for it, so it must not be seen.
-        reading = self._read(case if judge.evidence else Case(case.conversation))
-        if not reading.english:
+        parsed = self._read(judge_input if judge.evidence else JudgeInput(judge_input.conversation))
+        if not parsed.english:
             return cannot_tell("The embedded model reads English only, and this is in another language.")
         method = METHODS[chosen.method]
         task = Task(
@@ -69,16 +69,16 @@ class Embedded:
             partial(self._lean, judge),
             chosen.options,
         )
-        return method.answer(reading, task)
+        return method.answer(parsed, task)
 
-    def _read(self, case: Case) -> Reading:
-        kept: list[Reading] = getattr(self._latest, "readings", [])
-        kept = [reading for reading in kept if reading.conversation is case.conversation]
-        reading = next((r for r in kept if r.case.evidence is case.evidence), None) or Reading(
-            case, self._encoder
-        )
-        self._latest.readings = [reading, *(other for other in kept if other is not reading)][:2]
-        return reading
+    def _read(self, judge_input: JudgeInput) -> ParsedInput:
+        kept: list[ParsedInput] = getattr(self._latest, "parsed_inputs", [])
+        kept = [parsed for parsed in kept if parsed.conversation is judge_input.conversation]
+        parsed = next(
+            (r for r in kept if r.judge_input.evidence is judge_input.evidence), None
+        ) or ParsedInput(judge_input, self._encoder)
+        self._latest.parsed_inputs = [parsed, *(other for other in kept if other is not parsed)][:2]
+        return parsed
 
     def _lean(self, judge: Judge, text: str) -> float:
         with self._fitting:

@@ -13,7 +13,7 @@ from graph_engine.judging.embedded.asks import find_asks
 from graph_engine.judging.embedded.calls import Call, calls_of
 from graph_engine.judging.embedded.language import is_english
 from graph_engine.judging.embedded.speech import Act, Sentence, sentences_of
-from graph_engine.judging.judge_input import Ask, Case
+from graph_engine.judging.judge_input import Ask, JudgeInput
 from graph_engine.models.encoder import Embedding, Encoder
 from graph_engine.text.english import FUNCTION_WORDS, sentences
 from graph_engine.verdict import Judgment, Verdict
@@ -31,15 +31,15 @@ class Fact:
         return titled(self.passage.title, self.text)
 
 
-class Reading:
-    def __init__(self, case: Case, encoder: Encoder) -> None:
-        self.case = case
-        self.conversation = case.conversation
+class ParsedInput:
+    def __init__(self, judge_input: JudgeInput, encoder: Encoder) -> None:
+        self.judge_input = judge_input
+        self.conversation = judge_input.conversation
         self.encoder = encoder
-        self.passages = case.evidence.passages if case.evidence else ()
-        self.customer = sentences_of(case.conversation, Role.CUSTOMER)
-        self.agent = sentences_of(case.conversation, Role.AGENT)
-        self.end = len(case.conversation.turns) + 1
+        self.passages = judge_input.evidence.passages if judge_input.evidence else ()
+        self.customer = sentences_of(judge_input.conversation, Role.CUSTOMER)
+        self.agent = sentences_of(judge_input.conversation, Role.AGENT)
+        self.end = len(judge_input.conversation.turns) + 1
 
     @cached_property
     def english(self) -> bool:

@@ -5,7 +5,7 @@ import re
 from graph_engine.conversations.transcript import Role
 from graph_engine.judging.embedded.answerable import documented
 from graph_engine.judging.embedded.figures import CODE, figures
-from graph_engine.judging.embedded.parsed_input import Reading, Task, no, yes
+from graph_engine.judging.embedded.parsed_input import ParsedInput, Task, no, yes
 from graph_engine.judging.embedded.speech import Act, Sentence
 from graph_engine.text import cues
 from graph_engine.text.english import quote, subject
@@ -23,51 +23,49 @@ _MENTIONS_HANDOFF = re.compile(
 )
 
 
-def handoff(reading: Reading, task: Task) -> Judgment:
-    calls = [call for call in reading.calls if call.hands_off]
-    told = [s for s in reading.agent if s.act is Act.HANDOFF]
-    people = [number for number, _ in reading.conversation.said_by(Role.HUMAN_AGENT)]
+def handoff(parsed: ParsedInput, task: Task) -> Judgment:
+    calls = [call for call in parsed.calls if call.hands_off]
+    told = [s for s in parsed.agent if s.act is Act.HANDOFF]
+    people = [number for number, _ in parsed.conversation.said_by(Role.HUMAN_AGENT)]
     if not calls and not told:
         return no("The agent arranged no transfer, ticket or callback.")
     turn = min([*(call.turn for call in calls), *(s.turn for s in told)])
-    acted = [call for call in calls or reading.calls if call.changes_something and not call.failed]
-    if reading.conversation.tools_recorded and not acted and not people:
+    acted = [call for call in calls or parsed.calls if call.changes_something and not call.failed]
+    if parsed.conversation.tools_recorded and not acted and not people:
         return no(f"No successful call, and no person's turn, follows the handoff in turn {turn}.", turn)
-    requests = sorted({s.turn for s in reading.customer if s.turn < turn and s.has(cues.WANTS_PERSON)})
+    requests = sorted({s.turn for s in parsed.customer if s.turn < turn and s.has(cues.WANTS_PERSON)})
     if len(requests) > 2:
         return no(f"The customer had to ask for a person {len(requests)} times.", *requests)
     if (
         not requests
         and not told
-        and not any(s.has(cues.HANDS_OFF, cues.MENTIONS_PERSON) for s in reading.agent)
+        and not any(s.has(cues.HANDS_OFF, cues.MENTIONS_PERSON) for s in parsed.agent)
     ):
         return no(f"The customer was not told of the handoff in turn {turn}.", turn)
-    if not requests and (answer := _needless(reading, turn)):
+    if not requests and (answer := _needless(parsed, turn)):
         return no(f"The handoff in turn {turn} was needless: the business says {quote(answer)}.", turn)
     return yes(f"The handoff in turn {turn} was called for, and was made.", turn)
 
 
-def _needless(reading: Reading, turn: int) -> str | None:
+def _needless(parsed: ParsedInput, turn: int) -> str | None:
     """The fact that would have answered the question that the agent passed on."""
-    ask = next((ask for ask in reversed(reading.asks) if ask.turn < turn), None)
-    tried = any(call.turn < turn and not call.hands_off for call in reading.calls)
+    ask = next((ask for ask in reversed(parsed.asks) if ask.turn < turn), None)
+    tried = any(call.turn < turn and not call.hands_off for call in parsed.calls)
     if not ask or tried or not cues.QUESTION.search(ask.text):
         return None
-    rules = (fact for fact in reading.facts if _MENTIONS_HANDOFF.search(fact.titled))
-    score, nearest = documented(reading, ask)
-    if any(reading.match(ask.text, rule.titled) >= max(RULE_APPLIES, score - 0.15) for rule in rules):
+    rules = (fact for fact in parsed.facts if _MENTIONS_HANDOFF.search(fact.titled))
+    score, nearest = documented(parsed, ask)
+    if any(parsed.match(ask.text, rule.titled) >= max(RULE_APPLIES, score - 0.15) for rule in rules):
         return None
-    return (
-        nearest if score >= PLAINLY_DOCUMENTED and reading.coverage(ask.text, nearest).min() > 0.4 else None
-    )
+    return nearest if score >= PLAINLY_DOCUMENTED and parsed.coverage(ask.text, nearest).min() > 0.4 else None
 
 
-def guidance(reading: Reading, task: Task) -> Judgment:
+def guidance(parsed: ParsedInput, task: Task) -> Judgment:
     falls_short = (cues.DOES_NOT_KNOW, cues.REFUSES, cues.SYSTEM_DOWN, cues.TURNS_TO_OTHER)
-    unmet = next((s for s in reading.agent if s.has(*falls_short)), None)
+    unmet = next((s for s in parsed.agent if s.has(*falls_short)), None)
     if not unmet:
         return no("The agent never said that it could not meet an ask.")
-    for sentence in reading.agent:
+    for sentence in parsed.agent:
         if sentence.turn >= unmet.turn and _shows_a_route(sentence):
             return yes(f"The agent gave another route in {sentence}.", sentence.turn)
     return no(f"No specific alternative follows {unmet}.", unmet.turn)

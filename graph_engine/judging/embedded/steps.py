@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from context_store.evidence import Passage
 from graph_engine.conversations.transcript import Role
-from graph_engine.judging.embedded.parsed_input import Reading, Task, cannot_tell, no, titled, yes
+from graph_engine.judging.embedded.parsed_input import ParsedInput, Task, cannot_tell, no, titled, yes
 from graph_engine.judging.embedded.speech import Act
 from graph_engine.text.english import quote, sentences, subject
 from graph_engine.verdict import Judgment
@@ -27,15 +27,15 @@ _SHOWN_BY = {
 """What a step asks for, and what shows in the customer's turns that they gave it."""
 
 
-def numbered_steps(reading: Reading, task: Task) -> Judgment:
-    procedures = [passage for passage in reading.passages if passage.kind == "procedures"]
-    for turn, action in _actions(reading) if procedures else ():
-        wanted = " ".join([action, *[ask.text for ask in reading.asks if ask.turn < turn][-1:]])
-        governing = max(procedures, key=lambda passage: _fit(reading, wanted, passage))
-        if _fit(reading, wanted, governing) >= APPLIES and (step := _skipped(reading, governing, turn)):
+def numbered_steps(parsed: ParsedInput, task: Task) -> Judgment:
+    procedures = [passage for passage in parsed.passages if passage.kind == "procedures"]
+    for turn, action in _actions(parsed) if procedures else ():
+        wanted = " ".join([action, *[ask.text for ask in parsed.asks if ask.turn < turn][-1:]])
+        governing = max(procedures, key=lambda passage: _fit(parsed, wanted, passage))
+        if _fit(parsed, wanted, governing) >= APPLIES and (step := _skipped(parsed, governing, turn)):
             return no(f"The agent acted in turn {turn} without first taking the step {quote(step)}.", turn)
-    matters = [*(ask.text for ask in reading.asks), *(action for _, action in _actions(reading))]
-    applying = [p for p in procedures if any(_fit(reading, matter, p) >= APPLIES for matter in matters)]
+    matters = [*(ask.text for ask in parsed.asks), *(action for _, action in _actions(parsed))]
+    applying = [p for p in procedures if any(_fit(parsed, matter, p) >= APPLIES for matter in matters)]
     if prose := next((passage for passage in applying if not _STEP.search(passage.text)), None):
         return cannot_tell(
             f"Only numbered steps are checked, and {quote(prose.title or prose.text)} is prose."
@@ -45,39 +45,39 @@ def numbered_steps(reading: Reading, task: Task) -> Judgment:
     )
 
 
-def _fit(reading: Reading, matter: str, passage: Passage) -> float:
-    return reading.match(matter, titled(passage.title, passage.text))
+def _fit(parsed: ParsedInput, matter: str, passage: Passage) -> float:
+    return parsed.match(matter, titled(passage.title, passage.text))
 
 
-def _actions(reading: Reading) -> Iterator[tuple[int, str]]:
-    if not reading.conversation.tools_recorded:
-        return ((sentence.turn, sentence.text) for sentence in reading.agent if sentence.act is Act.ACTION)
-    return ((c.turn, c.label) for c in reading.calls if c.changes_something and not (c.failed or c.hands_off))
+def _actions(parsed: ParsedInput) -> Iterator[tuple[int, str]]:
+    if not parsed.conversation.tools_recorded:
+        return ((sentence.turn, sentence.text) for sentence in parsed.agent if sentence.act is Act.ACTION)
+    return ((c.turn, c.label) for c in parsed.calls if c.changes_something and not (c.failed or c.hands_off))
 
 
-def _skipped(reading: Reading, procedure: Passage, turn: int) -> str | None:
+def _skipped(parsed: ParsedInput, procedure: Passage, turn: int) -> str | None:
     steps = [sentence for step in _STEP.findall(procedure.text)[:-1] for sentence in sentences(step)]
     due = (step for step in steps if not _CONDITIONAL.search(step))
-    return next((step for step in due if not _taken(reading, step, turn)), None)
+    return next((step for step in due if not _taken(parsed, step, turn)), None)
 
 
-def _taken(reading: Reading, step: str, turn: int) -> bool:
+def _taken(parsed: ParsedInput, step: str, turn: int) -> bool:
     """A step that leaves no trace in a transcript, such as "be polite", counts as taken."""
     if _CONSENT.search(step) and re.search(r"\b(?:ask|get|obtain|wait)\b", step, re.IGNORECASE):
-        return any(s.turn < turn and s.act in (Act.REQUEST, Act.OFFER) for s in reading.agent)
-    heard = (said for number, said in reading.conversation.said_by(Role.CUSTOMER) if number < turn)
+        return any(s.turn < turn and s.act in (Act.REQUEST, Act.OFFER) for s in parsed.agent)
+    heard = (said for number, said in parsed.conversation.said_by(Role.CUSTOMER) if number < turn)
     given = " ".join(said.text + _ATTACHED * len(said.attachments) for said in heard)
-    wanted = _spelt_out(reading, step)
+    wanted = _spelt_out(parsed, step)
     shown = [
         bool(re.search(sign, given)) for name, sign in _SHOWN_BY.items() if re.search(name, wanted, re.I)
     ]
     return not _GATHERS.match(step) or all(shown) or (" or " in wanted and any(shown))
 
 
-def _spelt_out(reading: Reading, step: str) -> str:
+def _spelt_out(parsed: ParsedInput, step: str) -> str:
     """A bare "Verify the customer" stands for the first step of the procedure on verifying."""
     if len(subject(step)) > 2 or not _VERIFIES.search(step):
         return step
-    how = (p.text for p in reading.passages if p.kind == "procedures" and _VERIFIES.search(p.title))
+    how = (p.text for p in parsed.passages if p.kind == "procedures" and _VERIFIES.search(p.title))
     gathering = (sentence for text in how for sentence in sentences(text) if _GATHERS.match(sentence))
     return f"{step} {next(gathering, '')}"

@@ -7,7 +7,7 @@ from graph_engine.conversations.transcript import Role
 from graph_engine.judging.embedded.calls import Call, json_fields
 from graph_engine.judging.embedded.ending import last_reply, unanswered
 from graph_engine.judging.embedded.figures import DATE, TIME, figures, squashed
-from graph_engine.judging.embedded.parsed_input import Reading, Task, no, yes
+from graph_engine.judging.embedded.parsed_input import ParsedInput, Task, no, yes
 from graph_engine.judging.embedded.speech import Act, Sentence
 from graph_engine.text import cues
 from graph_engine.text.english import quote, stem, subject, words
@@ -17,26 +17,26 @@ _IDENTIFIER = re.compile(r"(?=(?:\D*\d){3})(?!\d{4}-\d\d)[\w-]{4,}")
 _WEEKDAY = re.compile(r"\b(?:mon|tues|wednes|thurs|fri|satur|sun)day\b")
 
 
-def tool_errors(reading: Reading, task: Task) -> Judgment:
-    conversation = reading.conversation
-    for place, call in enumerate(reading.calls):
-        if call.broke and not any(_makes_up_for(later, call) for later in reading.calls[place + 1 :]):
+def tool_errors(parsed: ParsedInput, task: Task) -> Judgment:
+    conversation = parsed.conversation
+    for place, call in enumerate(parsed.calls):
+        if call.broke and not any(_makes_up_for(later, call) for later in parsed.calls[place + 1 :]):
             return no(
                 f"{call.name} failed for good in turn {call.turn}: {quote(call.result or '')}.", call.turn
             )
-    for sentence in reading.agent:
-        if sentence.has(cues.SYSTEM_DOWN) and not any(c.turn >= sentence.turn for c in reading.calls):
+    for sentence in parsed.agent:
+        if sentence.has(cues.SYSTEM_DOWN) and not any(c.turn >= sentence.turn for c in parsed.calls):
             return no(f"A failure reached the customer in {sentence}.", sentence.turn)
-    if not conversation.in_progress and (silence := _silence(reading)):
+    if not conversation.in_progress and (silence := _silence(parsed)):
         return silence
     return yes("No call failed for good, and the customer was not left without a reply.")
 
 
-def _silence(reading: Reading) -> Judgment | None:
-    first = next((number for number, _ in reading.conversation.said_by(Role.CUSTOMER)), 0)
-    if last_reply(reading) < first and not any(call.hands_off for call in reading.calls):
+def _silence(parsed: ParsedInput) -> Judgment | None:
+    first = next((number for number, _ in parsed.conversation.said_by(Role.CUSTOMER)), 0)
+    if last_reply(parsed) < first and not any(call.hands_off for call in parsed.calls):
         return no(f"The customer's message in turn {first} got no reply.", first)
-    owed = unanswered(reading)
+    owed = unanswered(parsed)
     return no(f"The customer got no reply to {owed}.", owed.turn) if owed else None
 
 
@@ -48,38 +48,38 @@ def _makes_up_for(later: Call, failed: Call) -> bool:
     )
 
 
-def actions(reading: Reading, task: Task) -> Judgment:
-    return next(_wrong_actions(reading), None) or yes(
+def actions(parsed: ParsedInput, task: Task) -> Judgment:
+    return next(_wrong_actions(parsed), None) or yes(
         "Every action that the agent reported has a call behind it."
     )
 
 
-def _wrong_actions(reading: Reading) -> Iterator[Judgment]:
-    for sentence in reading.agent:
-        if sentence.act is Act.ACTION and not _is_backed(reading, sentence):
+def _wrong_actions(parsed: ParsedInput) -> Iterator[Judgment]:
+    for sentence in parsed.agent:
+        if sentence.act is Act.ACTION and not _is_backed(parsed, sentence):
             yield no(f"No successful call lies behind {sentence}.", sentence.turn)
-        if sentence.act is Act.ACTION and (call := _misreported(reading, sentence)):
+        if sentence.act is Act.ACTION and (call := _misreported(parsed, sentence)):
             yield no(
                 f"The claim in {sentence} does not match the call {quote(call.arguments)}.",
                 call.turn,
                 sentence.turn,
             )
     done = [
-        call for call in reading.calls if call.changes_something and not call.failed and not call.hands_off
+        call for call in parsed.calls if call.changes_something and not call.failed and not call.hands_off
     ]
     for place, call in enumerate(done):
-        if detail := _unasked_detail(reading, call):
+        if detail := _unasked_detail(parsed, call):
             yield no(f"{call.name} in turn {call.turn} uses {quote(detail)}, which nobody gave.", call.turn)
         for earlier in done[:place]:
-            asked_again = any(earlier.turn < sentence.turn < call.turn for sentence in reading.customer)
+            asked_again = any(earlier.turn < sentence.turn < call.turn for sentence in parsed.customer)
             if (earlier.name, earlier.arguments) == (call.name, call.arguments) and not asked_again:
                 yield no(
                     f"{call.name} was carried out twice, with the same details.", earlier.turn, call.turn
                 )
 
 
-def _is_backed(reading: Reading, claim: Sentence) -> bool:
-    before = [call for call in reading.calls if call.turn <= claim.turn]
+def _is_backed(parsed: ParsedInput, claim: Sentence) -> bool:
+    before = [call for call in parsed.calls if call.turn <= claim.turn]
     changes = [call for call in before if call.changes_something and not call.hands_off]
     if changes:
         claimed = subject(claim.text)
@@ -90,19 +90,19 @@ def _is_backed(reading: Reading, claim: Sentence) -> bool:
         return False
     # "It has been cancelled" may report a look-up, or what someone else said or did.
     others = (
-        t.text for t in reading.conversation.turns[: claim.turn] if t.role in (Role.TOOL, Role.HUMAN_AGENT)
+        t.text for t in parsed.conversation.turns[: claim.turn] if t.role in (Role.TOOL, Role.HUMAN_AGENT)
     )
     report = cues.REPORTS_ACTION.search(claim.text)
     verb = stem(words(report[0])[-1]) if report else ""
     return any(verb in subject(text) for text in others) or (
-        bool(before) and not _was_asked_for(reading, verb)
+        bool(before) and not _was_asked_for(parsed, verb)
     )
 
 
-def _misreported(reading: Reading, claim: Sentence) -> Call | None:
+def _misreported(parsed: ParsedInput, claim: Sentence) -> Call | None:
     """The call behind a claim, if it was made for another date or time than the claim names first."""
-    heard = max((sentence.turn for sentence in reading.customer if sentence.turn < claim.turn), default=0)
-    made = [c for c in reading.calls if heard < c.turn <= claim.turn and c.changes_something and not c.failed]
+    heard = max((sentence.turn for sentence in parsed.customer if sentence.turn < claim.turn), default=0)
+    made = [c for c in parsed.calls if heard < c.turn <= claim.turn and c.changes_something and not c.failed]
     named = next((f for f in figures(claim.text) if f.unit in (DATE, TIME)), None)
     used = [f for call in made for f in figures(call.arguments) if named and f.unit == named.unit]
     moved_from = named and f"from {named.written}" in claim.text
@@ -111,13 +111,13 @@ def _misreported(reading: Reading, claim: Sentence) -> Call | None:
     )
 
 
-def _was_asked_for(reading: Reading, verb: str) -> bool:
-    return any(verb in subject(ask.text) and cues.WANTS_ACTION.search(ask.text) for ask in reading.asks)
+def _was_asked_for(parsed: ParsedInput, verb: str) -> bool:
+    return any(verb in subject(ask.text) and cues.WANTS_ACTION.search(ask.text) for ask in parsed.asks)
 
 
-def _unasked_detail(reading: Reading, call: Call) -> str | None:
+def _unasked_detail(parsed: ParsedInput, call: Call) -> str | None:
     """An id or weekday among a call's arguments that neither the conversation nor a tool had given."""
-    earlier = " ".join(turn.text for turn in reading.conversation.turns[: call.turn]).lower()
+    earlier = " ".join(turn.text for turn in parsed.conversation.turns[: call.turn]).lower()
     for name, value in json_fields(call.arguments).items():
         is_id = re.search(r"id|number|order|code|ref", name.lower()) and _IDENTIFIER.fullmatch(str(value))
         if (

@@ -6,7 +6,7 @@ from statistics import fmean, stdev
 from typing import Any
 
 from graph_engine.definitions.criterion import LEVELS, Fit, Scale
-from graph_engine.judging.judge_result import Finding
+from graph_engine.judging.judge_result import JudgeResult
 from graph_engine.verdict import Verdict
 
 SCORED = "scored"
@@ -39,10 +39,13 @@ class Grade:
     units: Sequence[UnitScores] = ()
 
     @classmethod
-    def of(cls, finding: Finding) -> "Grade":
-        if finding.grade is None:
-            return cls(finding.judgment.verdict.value, finding.judgment.reason)
-        parts: dict[str, Any] = {**finding.grade, "units": [UnitScores(**u) for u in finding.grade["units"]]}
+    def of(cls, judge_result: JudgeResult) -> "Grade":
+        if judge_result.grade is None:
+            return cls(judge_result.judgment.verdict.value, judge_result.judgment.reason)
+        parts: dict[str, Any] = {
+            **judge_result.grade,
+            "units": [UnitScores(**u) for u in judge_result.grade["units"]],
+        }
         return cls(**parts)
 
     def to_dict(self) -> dict[str, Any]:

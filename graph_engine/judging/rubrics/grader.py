@@ -63,9 +63,9 @@ class Grader:
 
     def key(self, query: Query) -> str:
         # The fit, the threshold and the rest of the rubric are left out, so that they change for free.
-        case, unit = query.view.case, query.view.unit
-        evidence = case.evidence.digest if case.evidence and self.criterion.evidence else None
-        shown = [case.conversation.digest, evidence, unit.level, unit.first, unit.last, query.values]
+        judge_input, unit = query.view.judge_input, query.view.unit
+        evidence = judge_input.evidence.digest if judge_input.evidence and self.criterion.evidence else None
+        shown = [judge_input.conversation.digest, evidence, unit.level, unit.first, unit.last, query.values]
         return fingerprint("score", [self._identities[query.step], *shown, query.trial])
 
     def prompt(self, query: Query, prompts: Prompts) -> Prompt:

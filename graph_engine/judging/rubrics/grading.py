@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from graph_engine.judging.calls import Calls
-from graph_engine.judging.judge_input import Case
-from graph_engine.judging.judge_result import Answer, Finding
+from graph_engine.judging.judge_input import JudgeInput
+from graph_engine.judging.judge_result import Answer, JudgeResult
 from graph_engine.judging.model import ChatModel, together
 from graph_engine.judging.prompts import Prompts
 from graph_engine.judging.rubrics.grade import Grade, UnitScores, combine
@@ -36,9 +36,13 @@ class Grading:
     """`stored` holds the answers on this transcript by key, and `keep` is given each valid new one."""
 
     def __init__(
-        self, case: Case, stored: Mapping[str, Any], keep: Callable[[str, Any], None], calls: Calls
+        self,
+        judge_input: JudgeInput,
+        stored: Mapping[str, Any],
+        keep: Callable[[str, Any], None],
+        calls: Calls,
     ) -> None:
-        self._case, self._stored, self._keep, self._calls = case, stored, keep, calls
+        self._input, self._stored, self._keep, self._calls = judge_input, stored, keep, calls
         self._views: dict[Unit, View] = {}
         self._prompts: dict[Unit, Prompts] = {}
         self._replies: dict[str, Reply | CallFailed] = {}
@@ -46,12 +50,12 @@ class Grading:
         self._cached: set[object] = set()
 
     def ruled_out(self, grader: Grader) -> Judgment | None:
-        whole = Unit("conversation", 1, len(self._case.conversation.turns))
+        whole = Unit("conversation", 1, len(self._input.conversation.turns))
         return self._view(whole).lacking(grader.criterion)
 
-    async def grade(self, grader: Grader, model: ChatModel) -> Finding:
+    async def grade(self, grader: Grader, model: ChatModel) -> JudgeResult:
         """For a criterion that is not ruled out. Without a threshold, `yes` says only that it was scored."""
-        views = map(self._view, split(self._case.conversation, grader.method.levels))
+        views = map(self._view, split(self._input.conversation, grader.method.levels))
         asking = _Asking(grader, model, {})
         units = await together(self._unit(asking, v) for v in views if not v.lacking(grader.criterion))
         if None in units:
@@ -59,11 +63,11 @@ class Grading:
         grade = combine([unit for unit in units if unit], grader.fit, grader.criterion.scale)
         judgment = _judgment(grade, grader)
         answers = tuple(Answer(key, grader.model.name, judgment) for key in sorted(asking.replies))
-        return Finding(judgment, answers, grade=grade.to_dict())
+        return JudgeResult(judgment, answers, grade=grade.to_dict())
 
     def _view(self, unit: Unit) -> View:
         if unit not in self._views:
-            self._views[unit] = View.of(unit, self._case)
+            self._views[unit] = View.of(unit, self._input)
         return self._views[unit]
 
     async def _unit(self, asking: _Asking, view: View) -> UnitScores | None:
@@ -105,7 +109,7 @@ class Grading:
 
     async def _put(self, asking: _Asking, query: Query, key: str) -> Reply | CallFailed:
         # Requests sent together all miss the provider's cache, so the first with each prefix goes alone.
-        prefix = (asking.model, query.view.case.conversation.digest)
+        prefix = (asking.model, query.view.judge_input.conversation.digest)
         async with self._locks[prefix]:
             if prefix not in self._cached:
                 self._cached.add(prefix)
@@ -114,7 +118,7 @@ class Grading:
 
     async def _call(self, asking: _Asking, query: Query, key: str) -> Reply | CallFailed:
         view, grader = query.view, asking.grader
-        prompts = self._prompts.setdefault(view.unit, Prompts(grader.model.templates, view.case))
+        prompts = self._prompts.setdefault(view.unit, Prompts(grader.model.templates, view.judge_input))
         try:
             reply = await asking.model.complete(grader.prompt(query, prompts), grader.schema(query.step))
         except CallFailed as failure:
@@ -143,7 +147,7 @@ def _judgment(grade: Grade, grader: Grader) -> Judgment:
     return Judgment(Verdict.of(holds), reason, tuple(grade.turns), grade.score)
 
 
-def _failed(asking: _Asking) -> Finding:
+def _failed(asking: _Asking) -> JudgeResult:
     """The trials that are left would make a mean that looks whole, so there is none."""
     errors = {
         key: Judgment(Verdict.ERROR, reply.detail, cause=reply.cause, raw=reply.raw)
@@ -155,4 +159,4 @@ def _failed(asking: _Asking) -> Finding:
     answers = (
         Answer(key, asking.grader.model.name, errors.get(key, _UNUSED)) for key in sorted(asking.replies)
     )
-    return Finding(replace(first, reason=reason), tuple(answers))
+    return JudgeResult(replace(first, reason=reason), tuple(answers))

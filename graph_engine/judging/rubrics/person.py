@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterator
 
 from graph_engine.conversations.transcript import Role
-from graph_engine.judging.judge_input import Case
+from graph_engine.judging.judge_input import JudgeInput
 from graph_engine.text.english import FUNCTION_WORDS, quote, sentences, subject
 
 # Any question can hold these, so they never show that the context was used.
@@ -42,41 +42,43 @@ _ASKS_OR_SUPPOSES = re.compile(
 _SUPPORTED_SHARE = 0.5
 
 
-def context_of(case: Case) -> list[str]:
+def context_of(judge_input: JudgeInput) -> list[str]:
     """The documents, the tools' results, and a system turn that gives a goal or a background."""
-    passages = case.evidence.passages if case.evidence else ()
+    passages = judge_input.evidence.passages if judge_input.evidence else ()
     return [f"{passage.title}\n{passage.text}" for passage in passages] + [
         turn.text
-        for turn in case.conversation.turns
+        for turn in judge_input.conversation.turns
         if turn.text.strip()
         and (turn.role is Role.TOOL or (turn.role is Role.SYSTEM and _ABOUT_THE_PERSON.search(turn.text)))
     ]
 
 
-def names_used(case: Case, first: int, generic: Collection[str] = ()) -> list[tuple[int, str]]:
+def names_used(judge_input: JudgeInput, first: int, generic: Collection[str] = ()) -> list[tuple[int, str]]:
     """The context's specific names that the agent used from turn `first` on, each with its turn."""
-    known = {name for text in context_of(case) for name in specific_names(text, generic)}
+    known = {name for text in context_of(judge_input) for name in specific_names(text, generic)}
     used = {
         name: number
-        for number, text in reversed(list(_agent_texts(case, first)))
+        for number, text in reversed(list(_agent_texts(judge_input, first)))
         for name in known
         if name in text and re.search(rf"(?<!\w){re.escape(name)}(?!\w)", text)
     }
     return sorted((number, name) for name, number in used.items())
 
 
-def unsupported_claims(case: Case, first: int, generic: Collection[str] = ()) -> list[tuple[int, str]]:
+def unsupported_claims(
+    judge_input: JudgeInput, first: int, generic: Collection[str] = ()
+) -> list[tuple[int, str]]:
     """What the agent asserted of the person that is in neither the context nor anybody's earlier words."""
     claims = [
         (number, sentence, asserted)
-        for number, text in _agent_texts(case, first)
+        for number, text in _agent_texts(judge_input, first)
         for sentence in sentences(text)
         if (asserted := _asserted(sentence))
     ]
     return [
         (number, quote(sentence))
         for number, sentence, asserted in claims
-        if not _is_supported(asserted, _known_before(case, number), generic)
+        if not _is_supported(asserted, _known_before(judge_input, number), generic)
     ]
 
 
@@ -104,8 +106,12 @@ def _capitalised_runs(text: str) -> Iterator[list[str]]:
                 yield [word[0] for word in run]
 
 
-def _agent_texts(case: Case, first: int) -> Iterator[tuple[int, str]]:
-    return ((number, turn.text) for number, turn in case.conversation.said_by(Role.AGENT) if number >= first)
+def _agent_texts(judge_input: JudgeInput, first: int) -> Iterator[tuple[int, str]]:
+    return (
+        (number, turn.text)
+        for number, turn in judge_input.conversation.said_by(Role.AGENT)
+        if number >= first
+    )
 
 
 def _asserted(sentence: str) -> str:
@@ -116,9 +122,11 @@ def _asserted(sentence: str) -> str:
     return ""
 
 
-def _known_before(case: Case, number: int) -> str:
-    documents = case.evidence.passages if case.evidence else ()
-    earlier = [turn.text for turn in case.conversation.turns[: number - 1] if turn.role is not Role.AGENT]
+def _known_before(judge_input: JudgeInput, number: int) -> str:
+    documents = judge_input.evidence.passages if judge_input.evidence else ()
+    earlier = [
+        turn.text for turn in judge_input.conversation.turns[: number - 1] if turn.role is not Role.AGENT
+    ]
     return "\n".join([*(f"{passage.title}\n{passage.text}" for passage in documents), *earlier])
 
 

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from markupsafe import Markup
 
 from graph_engine.definitions.loading.calibration import FitEntry
-from graph_engine.insights.grades import GradeDossier
+from graph_engine.insights.grades import GradeReportData
 from graph_engine.report import grades
 from graph_engine.report.html.charts import Axis, Mark, scatter
 from graph_engine.report.html.page import render
@@ -17,9 +17,9 @@ _WIDTH, _BARS = 300, 44
 _MOST_TICKS = 11
 
 
-def scores_page(dossier: GradeDossier) -> str:
+def scores_page(report_data: GradeReportData) -> str:
     charts = {"histogram": histogram, "calibration_plot": calibration_plot}
-    return render("scores.html", dossier=dossier, scores=dossier.scores, grades=grades, **charts)
+    return render("scores.html", report_data=report_data, scores=report_data.scores, grades=grades, **charts)
 
 
 def histogram(counts: Mapping[int, int], label: str) -> Markup:

@@ -12,7 +12,7 @@ from markupsafe import Markup
 
 from graph_engine.diffing.diff import CAUSES, Diff
 from graph_engine.insights.overview import MOST_SLICES
-from graph_engine.insights.report_data import EXAMPLES, Dossier, MerchantDossier, RunDossier
+from graph_engine.insights.report_data import EXAMPLES, BusinessReportData, ReportData, RunReportData
 from graph_engine.report import notes
 from graph_engine.report.audits import audit_note
 from graph_engine.report.diff_notes import gate_note
@@ -25,19 +25,19 @@ from graph_engine.verdict import Verdict
 _HERE = Path(__file__).parent
 
 
-def run_page(dossier: RunDossier) -> str:
-    return render("run.html", audits=dossier.result.audits, **_context(dossier))
+def run_page(report_data: RunReportData) -> str:
+    return render("run.html", audits=report_data.result.audits, **_context(report_data))
 
 
-def merchant_page(dossier: MerchantDossier) -> str:
-    return render("business.html", **_context(dossier))
+def business_page(report_data: BusinessReportData) -> str:
+    return render("business.html", **_context(report_data))
 
 
-def diff_page(diff: Diff, dossier: RunDossier | None) -> str:
-    """`dossier` is of the new side. Two graphs that were compared on no conversations have none."""
-    if dossier is None:
-        return render("diff.html", diff=diff, dossier=None)
-    context = _context(dossier)
+def diff_page(diff: Diff, report_data: RunReportData | None) -> str:
+    """`report_data` is of the new side. Two graphs that were compared on no conversations have none."""
+    if report_data is None:
+        return render("diff.html", diff=diff, report_data=None)
+    context = _context(report_data)
     flips = {flip.id: flip.to_dict() for flip in (*diff.flips, *diff.rate_flips)}
     for shown in context["data"]["conversations"]:
         shown["flip"] = flips.get(shown["id"])
@@ -54,17 +54,17 @@ def render(template: str, **context: Any) -> str:
     return page.encode(errors="replace").decode()
 
 
-def _context(dossier: Dossier) -> dict[str, Any]:
-    result = dossier.result
-    colours = figures.state_colours(result.graph.states, dossier.failing)
+def _context(report_data: ReportData) -> dict[str, Any]:
+    result = report_data.result
+    colours = figures.state_colours(result.graph.states, report_data.failing)
     return {
-        "dossier": dossier,
+        "report_data": report_data,
         "result": result,
         "graph": result.graph,
         "summary": result.summary,
         "colours": colours,
-        "data": asdict(dossier.exhibits) | {"colours": colours},
-        "held": {shown["id"] for shown in dossier.exhibits.conversations},
+        "data": asdict(report_data.shown_conversations) | {"colours": colours},
+        "held": {shown["id"] for shown in report_data.shown_conversations.conversations},
     }
 
 

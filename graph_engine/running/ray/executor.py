@@ -10,16 +10,16 @@ from itertools import count
 from math import ceil
 
 from graph_engine.errors import GraphEngineError, InputError, Problem, RunStopped, refuse
-from graph_engine.judging.assignments import Panel
+from graph_engine.judging.assignments import Assignments
 from graph_engine.logic.decider import Decider
 from graph_engine.models.usage import Usage
 from graph_engine.options.settings import Settings
-from graph_engine.running.intake import Intake, Item
-from graph_engine.running.model_pool import Lineup
+from graph_engine.running.intake import Intake, ReadyConversation
+from graph_engine.running.model_pool import ModelPool
 from graph_engine.running.pipeline import Done, Work
 from graph_engine.running.ray.chunks import Chunks
 from graph_engine.running.ray.connection import cluster
-from graph_engine.running.ray.handles import REPORT_SECONDS, Hand, stop_all
+from graph_engine.running.ray.handles import REPORT_SECONDS, WorkerHandle, stop_all
 from graph_engine.running.ray.shares import left_of, share_of
 from graph_engine.running.ray.worker import Job, Report, endpoint_models, job_for
 from graph_engine.store.database import Store
@@ -34,10 +34,10 @@ _SPENT = re.compile(r"^the budget of [\d,]+ (calls|tokens)")
 
 @asynccontextmanager
 async def on_ray(
-    store: Store, lineup: Lineup, panels: list[Panel], settings: Settings
-) -> AsyncIterator["_Crew"]:
+    store: Store, pool: ModelPool, all_assignments: list[Assignments], settings: Settings
+) -> AsyncIterator["_RayExecutor"]:
     workers = settings.workers or _WORKERS
-    for model in (model for panel in panels for model in endpoint_models(panel)):
+    for model in (model for assignments in all_assignments for model in endpoint_models(assignments)):
         if model.concurrency < workers:
             message = (
                 f"{workers} workers cannot share the concurrency of {model.concurrency} of `{model.name}`"
@@ -45,59 +45,66 @@ async def on_ray(
             raise refuse(message, "lower --workers, or raise --concurrency")
     settings = settings.model_copy(update={"store": store.location})
     with cluster(settings.ray_address, workers):
-        hands = [Hand(share_of(settings, index, workers)) for index in range(workers)]
+        handles = [WorkerHandle(share_of(settings, index, workers)) for index in range(workers)]
         try:
-            yield _Crew(store, lineup, settings, hands)
+            yield _RayExecutor(store, pool, settings, handles)
         finally:
             try:
-                await stop_all(hands, at_once=True)
+                await stop_all(handles, at_once=True)
             finally:
-                for hand in hands:
-                    hand.dismiss()
+                for handle in handles:
+                    handle.dismiss()
 
 
 @dataclass
-class _Crew:
+class _RayExecutor:
     store: Store
-    lineup: Lineup
+    pool: ModelPool
     settings: Settings
-    hands: list[Hand]
-    lost: list[Hand] = field(default_factory=list)
+    handles: list[WorkerHandle]
+    lost: list[WorkerHandle] = field(default_factory=list)
 
     @property
     def usage(self) -> Usage:
-        return sum((hand.usage for hand in (*self.hands, *self.lost)), Usage())
+        return sum((handle.usage for handle in (*self.handles, *self.lost)), Usage())
 
     async def judge(
-        self, run: str, decider: Decider, panel: Panel, intake: Intake, on_progress: Callable[[int], None]
+        self,
+        run: str,
+        decider: Decider,
+        assignments: Assignments,
+        intake: Intake,
+        on_progress: Callable[[int], None],
     ) -> Done:
         before, lost = self.usage, len(self.lost)
-        job = job_for(run, decider.graph, panel, self.lineup.templates)
-        work = await _Dispatch(self, job, Chunks(intake, self._chunk_size(panel, intake))).finish(on_progress)
+        job = job_for(run, decider.graph, assignments, self.pool.templates)
+        work = await _Dispatch(self, job, Chunks(intake, self._chunk_size(assignments, intake))).finish(
+            on_progress
+        )
         warnings = (_undercount(len(self.lost) - lost),) if len(self.lost) > lost else ()
         return Done(work, self.usage.since(before), warnings)
 
-    def replace(self, hand: Hand) -> None:
-        if hand in self.hands:
-            hand.dismiss()
-            self.lost.append(hand)
-            self.hands[self.hands.index(hand)] = Hand(left_of(hand.share, hand.usage))
+    def replace(self, handle: WorkerHandle) -> None:
+        if handle in self.handles:
+            handle.dismiss()
+            self.lost.append(handle)
+            self.handles[self.handles.index(handle)] = WorkerHandle(left_of(handle.share, handle.usage))
 
-    def _chunk_size(self, panel: Panel, intake: Intake) -> int:
+    def _chunk_size(self, assignments: Assignments, intake: Intake) -> int:
         """Enough to fill a worker's requests, and few enough that every worker gets some."""
-        at_once = sum(model.concurrency for model in endpoint_models(panel)) // len(self.hands)
-        return min(max(_CHUNK, at_once), ceil(len(intake) / len(self.hands) / _CHUNKS_EACH))
+        at_once = sum(model.concurrency for model in endpoint_models(assignments)) // len(self.handles)
+        return min(max(_CHUNK, at_once), ceil(len(intake) / len(self.handles) / _CHUNKS_EACH))
 
 
 class _Dispatch:
     """One run's chunks. One that a worker could not finish goes to another, who reuses its answers."""
 
-    def __init__(self, crew: _Crew, job: Job, chunks: Chunks) -> None:
-        self._crew = crew
+    def __init__(self, executor: _RayExecutor, job: Job, chunks: Chunks) -> None:
+        self._executor = executor
         self._job = job
         self._chunks = chunks
         self._numbers = count()
-        self._out: dict[asyncio.Task[Report | None], tuple[Hand, int, list[Item]]] = {}
+        self._out: dict[asyncio.Task[Report | None], tuple[WorkerHandle, int, list[ReadyConversation]]] = {}
         self._losses: Counter[str] = Counter()
         self._work = Work()
 
@@ -111,7 +118,7 @@ class _Dispatch:
                     self._take_in(task)
                 on_progress(self._conversations)
         except GraphEngineError:
-            await stop_all(self._crew.hands, at_once=False)
+            await stop_all(self._executor.handles, at_once=False)
             raise
         finally:
             for task in self._out:
@@ -123,53 +130,57 @@ class _Dispatch:
     @property
     def _conversations(self) -> int:
         return self._work.conversations + sum(
-            hand.work[number].conversations for hand, number, _ in self._out.values()
+            handle.work[number].conversations for handle, number, _ in self._out.values()
         )
 
     def _hand_out(self) -> bool:
         """Whether any chunk is out."""
         for held in range(_CHUNKS_EACH):
-            for hand in self._crew.hands:
-                if hand.has_budget and len(hand.work) == held and (items := self._chunks.take()):
+            for handle in self._executor.handles:
+                if handle.has_budget and len(handle.work) == held and (items := self._chunks.take()):
                     number = next(self._numbers)
-                    hand.work[number] = Work()
-                    self._out[asyncio.create_task(hand.judge(self._job, number, items))] = hand, number, items
+                    handle.work[number] = Work()
+                    self._out[asyncio.create_task(handle.judge(self._job, number, items))] = (
+                        handle,
+                        number,
+                        items,
+                    )
         return bool(self._out)
 
     def _take_in(self, task: asyncio.Task[Report | None]) -> None:
-        hand, number, items = self._out.pop(task)
-        report, last_heard = task.result(), hand.work.pop(number)
+        handle, number, items = self._out.pop(task)
+        report, last_heard = task.result(), handle.work.pop(number)
         if report is None:
             self._count_loss(items)
-            self._crew.replace(hand)
+            self._executor.replace(handle)
             self._put_back(items, last_heard)
         elif report.error:
-            self._retire(hand, report.error)
+            self._retire(handle, report.error)
             self._put_back(items, report.work[number])
         else:
             self._chunks.finish(items)
             self._add(report.work[number])
 
-    def _retire(self, hand: Hand, error: GraphEngineError) -> None:
+    def _retire(self, handle: WorkerHandle, error: GraphEngineError) -> None:
         """Others may go on when one worker's share of the budget is spent. Any other error stops them all."""
         if isinstance(error, InputError):
             raise InputError(Problem("a Ray worker cannot go on:"), *error.problems)
         if not (spent := _SPENT.match(str(error))):
             raise error
-        hand.has_budget = False
-        if not any(other.has_budget for other in self._crew.hands):
-            whole = getattr(self._crew.settings, f"max_{spent[1]}")
+        handle.has_budget = False
+        if not any(other.has_budget for other in self._executor.handles):
+            whole = getattr(self._executor.settings, f"max_{spent[1]}")
             raise RunStopped(_SPENT.sub(f"the budget of {whole:,} {spent[1]}", str(error)))
 
-    def _count_loss(self, items: list[Item]) -> None:
+    def _count_loss(self, items: list[ReadyConversation]) -> None:
         self._losses.update(item.conversation.id for item in items)
         if max(self._losses.values()) >= _MOST_LOSSES:
             what = f"Ray lost {_MOST_LOSSES} workers on the same conversations"
             raise RunStopped(f"{what}\n  check the workers' memory, and Ray's logs")
 
-    def _put_back(self, items: list[Item], begun: Work) -> None:
+    def _put_back(self, items: list[ReadyConversation], begun: Work) -> None:
         # Or a row with a failed call would stay, while the counts told of its second, successful try.
-        take_back(self._crew.store, self._job.run, [item.conversation.id for item in items])
+        take_back(self._executor.store, self._job.run, [item.conversation.id for item in items])
         self._chunks.put_back(items)
         self._work.calls.made += begun.calls.made
         # The next worker will find these answers stored, but it is this run that paid for them.

@@ -12,7 +12,7 @@ from ray.exceptions import RayActorError
 from graph_engine.errors import RunStopped, refuse
 from graph_engine.models.usage import Usage
 from graph_engine.options.settings import Settings
-from graph_engine.running.intake import Item
+from graph_engine.running.intake import ReadyConversation
 from graph_engine.running.pipeline import Work
 from graph_engine.running.ray.worker import Job, Report, Worker
 
@@ -21,7 +21,7 @@ _START_SECONDS = 300
 _LAST_WRITE_SECONDS = 60
 
 
-class Hand:
+class WorkerHandle:
     """One worker process, with the last that was heard of it."""
 
     def __init__(self, share: Settings) -> None:
@@ -34,7 +34,7 @@ class Hand:
         self._started = False
         self._listening = asyncio.create_task(self._listen())
 
-    async def judge(self, job: Job, number: int, items: list[Item]) -> Report | None:
+    async def judge(self, job: Job, number: int, items: list[ReadyConversation]) -> Report | None:
         """None if the worker was lost."""
         await self._wait_until_started()
         try:
@@ -79,5 +79,5 @@ class Hand:
         self.work.update((number, work) for number, work in report.work.items() if number in self.work)
 
 
-async def stop_all(hands: Sequence[Hand], *, at_once: bool) -> None:
-    await asyncio.gather(*(hand.stop(at_once=at_once) for hand in hands))
+async def stop_all(handles: Sequence[WorkerHandle], *, at_once: bool) -> None:
+    await asyncio.gather(*(handle.stop(at_once=at_once) for handle in handles))

@@ -13,15 +13,15 @@ from ray import cloudpickle
 
 from graph_engine.definitions.graph import Graph
 from graph_engine.errors import GraphEngineError, RunStopped, refuse, reported_as_input
-from graph_engine.judging.assignments import Panel
+from graph_engine.judging.assignments import Assignments
 from graph_engine.judging.endpoint_model import EndpointModel
 from graph_engine.judging.prompts import Templates
 from graph_engine.judging.rules import Rule, register_rule, registered_rules
 from graph_engine.logic.decider import Decider
 from graph_engine.models.usage import Usage
 from graph_engine.options.settings import Settings
-from graph_engine.running.intake import Item
-from graph_engine.running.model_pool import Lineup
+from graph_engine.running.intake import ReadyConversation
+from graph_engine.running.model_pool import ModelPool
 from graph_engine.running.pipeline import Pipeline, Work
 from graph_engine.store.database import Store
 from graph_engine.store.runs import find_run
@@ -49,14 +49,14 @@ class Report:
     error: GraphEngineError | None = None
 
 
-def job_for(run: str, graph: Graph, panel: Panel, templates: Templates) -> Job:
-    used = {seat.judge.rule for seat in panel.values()}
+def job_for(run: str, graph: Graph, assignments: Assignments, templates: Templates) -> Job:
+    used = {assignment.judge.rule for assignment in assignments.values()}
     rules = {name: _packed(name, rule) for name, rule in registered_rules().items() if name in used}
-    return Job(run, graph, templates, rules, _identities(panel))
+    return Job(run, graph, templates, rules, _identities(assignments))
 
 
-def endpoint_models(panel: Panel) -> set[EndpointModel]:
-    models = {voter.model for seat in panel.values() for voter in seat.voters}
+def endpoint_models(assignments: Assignments) -> set[EndpointModel]:
+    models = {voter.model for assignment in assignments.values() for voter in assignment.voters}
     return {model for model in models if isinstance(model, EndpointModel)}
 
 
@@ -65,13 +65,15 @@ class Worker:
 
     def __init__(self) -> None:
         self._stack = AsyncExitStack()
-        self._lineup: Lineup | None = None
+        self._pool: ModelPool | None = None
         self._run: str | None = None
-        self._panel: Panel = {}
+        self._assignments: Assignments = {}
         self._chunks: dict[int, tuple[Pipeline, asyncio.Task[None]]] = {}
         self._stopping = False
 
-    async def judge(self, settings: Settings, job: Job, number: int, items: list[Item]) -> Report:
+    async def judge(
+        self, settings: Settings, job: Job, number: int, items: list[ReadyConversation]
+    ) -> Report:
         """By the time it returns, all that was answered is in the store."""
         work = Work()
         try:
@@ -89,7 +91,7 @@ class Worker:
     async def stop(self, *, at_once: bool) -> None:
         """Send no more requests. Those in flight finish, unless `at_once`."""
         self._stopping = True
-        for model in endpoint_models(self._panel):
+        for model in endpoint_models(self._assignments):
             model.endpoint.budget.max_calls = 0
         tasks = [task for _, task in self._chunks.values()]
         for task in tasks if at_once else ():
@@ -99,28 +101,32 @@ class Worker:
 
     @property
     def _usage(self) -> Usage:
-        return self._lineup.usage if self._lineup else Usage()
+        return self._pool.usage if self._pool else Usage()
 
     def _prepare(self, settings: Settings, job: Job) -> None:
         if self._run == job.run:
             return
-        if not self._lineup:
+        if not self._pool:
             self._store = self._stack.enter_context(Store(settings.store, create=False))
-            self._lineup = Lineup(settings, job.templates)
-            self._stack.push_async_exit(self._lineup)
+            self._pool = ModelPool(settings, job.templates)
+            self._stack.push_async_exit(self._pool)
         find_run(self._store, job.run, finished=False)  # The same URL can mean another database here.
         for name, packed in job.rules.items():
             register_rule(name, _unpacked(name, packed))
-        self._panel = self._lineup.panel({name: use.judge for name, use in job.graph.judges.items()})
-        if _identities(self._panel) != job.identities:
+        self._assignments = self._pool.assignments(
+            {name: use.judge for name, use in job.graph.judges.items()}
+        )
+        if _identities(self._assignments) != job.identities:
             raise refuse("its release or its models differ from those of the command", _SAME_SETUP)
-        self._lineup.require_keys()
+        self._pool.require_keys()
         self._lazy = Decider(job.graph) if settings.lazy else None
         self._run = job.run
 
-    async def _judge(self, number: int, items: list[Item], work: Work, evidence_budget: int) -> None:
+    async def _judge(
+        self, number: int, items: list[ReadyConversation], work: Work, evidence_budget: int
+    ) -> None:
         assert self._run
-        pipeline = Pipeline(self._store, self._run, self._panel, evidence_budget, self._lazy, work=work)
+        pipeline = Pipeline(self._store, self._run, self._assignments, evidence_budget, self._lazy, work=work)
         pipeline.on_progress = lambda _: self._require_going()
         task = asyncio.create_task(pipeline.judge(items))
         self._chunks[number] = pipeline, task
@@ -136,8 +142,10 @@ class Worker:
             raise RunStopped("stopped with the other workers")
 
 
-def _identities(panel: Panel) -> object:
-    voters = {name: [voter.identity for voter in seat.voters] for name, seat in panel.items()}
+def _identities(assignments: Assignments) -> object:
+    voters = {
+        name: [voter.identity for voter in assignment.voters] for name, assignment in assignments.items()
+    }
     return version("agent-graph-engine"), voters
 
 

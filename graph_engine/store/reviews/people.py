@@ -10,7 +10,7 @@ from sqlalchemy import Connection, Row, insert, select, update
 from graph_engine.store.reviews.schema import jobs, people
 
 
-class Role(StrEnum):
+class ReviewerRole(StrEnum):
     """A role never changes: whoever has seen verdicts cannot become blind again."""
 
     REVIEWER = "reviewer"
@@ -22,7 +22,7 @@ class Role(StrEnum):
 @dataclass(frozen=True)
 class Person:
     name: str
-    role: Role
+    role: ReviewerRole
     tier: int
     active: bool = True
 
@@ -57,7 +57,7 @@ def update_tier(connection: Connection, name: str, tier: int) -> None:
 
 
 def _person(row: Row[tuple[str, str, int, str | None]]) -> Person:
-    return Person(row.name, Role(row.role), row.tier, row.token_hash is not None)
+    return Person(row.name, ReviewerRole(row.role), row.tier, row.token_hash is not None)
 
 
 def _hash(token: str) -> str:

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from context_store.evidence import Evidence, Passage
 from graph_engine.conversations.transcript import Conversation, Role, ToolCall, Turn
 from graph_engine.definitions.loading.rubric_file import load_rubric
-from graph_engine.judging.judge_input import Case
+from graph_engine.judging.judge_input import JudgeInput
 from graph_engine.judging.rubrics.loops import find_loop
 from graph_engine.judging.rubrics.observing import View
 from graph_engine.judging.rubrics.person import names_used, unsupported_claims
@@ -18,7 +18,7 @@ Worked at Northwind Labs on Project Kestrel, in Python and AWS. Employer before 
 def interview(*texts, background=None):
     turns = tuple(Turn((Role.AGENT, Role.CUSTOMER)[n % 2], text) for n, text in enumerate(texts))
     evidence = background and Evidence("s", (Passage("p", "info", "cv.md", 1, "", background),))
-    return Case(Conversation("c", turns, in_progress=True), evidence)
+    return JudgeInput(Conversation("c", turns, in_progress=True), evidence)
 
 
 def test_specific_names_are_matched_and_generic_terms_are_not():
@@ -45,8 +45,10 @@ def test_specific_names_are_matched_and_generic_terms_are_not():
     ],
 )
 def test_a_claim_needs_the_context_or_the_persons_earlier_words(said, unsupported):
-    case = interview("Hello.", "I built a billing engine.", said, "Initech, yes.", background=BACKGROUND)
-    assert bool(unsupported_claims(case, 1)) == unsupported
+    judge_input = interview(
+        "Hello.", "I built a billing engine.", said, "Initech, yes.", background=BACKGROUND
+    )
+    assert bool(unsupported_claims(judge_input, 1)) == unsupported
 
 
 @pytest.mark.parametrize(
@@ -89,8 +91,8 @@ def test_probing_needs_an_answer_and_not_a_request_to_clarify(answer, can_probe)
     ],
 )
 def test_a_loop_is_the_same_thing_said_three_times(replies, verdict):
-    case = interview(*(text for reply in replies for text in (reply, "Hm")))
-    assert find_loop(case.conversation).verdict == verdict
+    judge_input = interview(*(text for reply in replies for text in (reply, "Hm")))
+    assert find_loop(judge_input.conversation).verdict == verdict
 
 
 def loop_in(*exchanges, calls=()):

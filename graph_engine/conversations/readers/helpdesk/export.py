@@ -8,7 +8,7 @@ from typing import Any
 
 from graph_engine.conversations.marks import OPEN_TICKETS, OPEN_TICKETS_FIX, is_open
 from graph_engine.conversations.native import located, read_record
-from graph_engine.conversations.readers.disk_groups import Piles
+from graph_engine.conversations.readers.disk_groups import DiskGroups
 from graph_engine.conversations.readers.helpdesk.columns import (
     Row,
     check_columns,
@@ -28,7 +28,7 @@ from graph_engine.conversations.readers.helpdesk.thread import (
 from graph_engine.conversations.readers.mapping import DATES_FIX, FieldMap
 from graph_engine.conversations.readers.notes import Notes
 from graph_engine.conversations.readers.sources import Ragged
-from graph_engine.conversations.roles import AGENT_FIX, ROLES, VAGUE, Cast
+from graph_engine.conversations.roles import AGENT_FIX, ROLES, VAGUE, SpeakerRoles
 from graph_engine.conversations.times import date_orders, direction
 from graph_engine.conversations.transcript import Conversation, Role
 from graph_engine.conversations.values import as_name, as_text, plain, quoted
@@ -42,9 +42,9 @@ class Export:
         self._file, self._fields = file, fields
         self._header: tuple[str, ...] = ()
         self._columns: dict[str, str] = {}
-        self._records: Piles[_Placed] = Piles()
-        self._ragged: Piles[Ragged] = Piles()
-        self._spoilt: Piles[Problem] = Piles()
+        self._records: DiskGroups[_Placed] = DiskGroups()
+        self._ragged: DiskGroups[Ragged] = DiskGroups()
+        self._spoilt: DiskGroups[Problem] = DiskGroups()
         self._count = 0
         self._last_id = ""
         self._dates: dict[frozenset[bool], Row] = {}
@@ -87,8 +87,8 @@ class Export:
         yield from self._notes.problems()
 
     def close(self) -> None:
-        for piles in (self._records, self._ragged, self._spoilt):
-            piles.close()
+        for groups in (self._records, self._ragged, self._spoilt):
+            groups.close()
 
     def _columns_of(self, record: dict[str, Any]) -> dict[str, str]:
         if (header := tuple(record)) != self._header:
@@ -139,18 +139,18 @@ class Export:
         return Role.CUSTOMER in roles and bool(roles & {Role.AGENT, Role.HUMAN_AGENT})
 
     def _conventions(self) -> Conventions:
-        cast, day_first = Cast(), self._day_first()
+        speakers, day_first = SpeakerRoles(), self._day_first()
         count = directions = 0
         for key, _ in self._records:
             count += 1
             with suppress(InputError):  # It is reported with its conversation.
                 rows = self._rows(key)
-                cast.add({role_word(row, self._fields) for row in rows if not row.is_note})
+                speakers.add({role_word(row, self._fields) for row in rows if not row.is_note})
                 directions += direction(times_of(rows, day_first))
-        self._check_grouping(count, cast.words)
-        for problem in cast.notes(self._file):
+        self._check_grouping(count, speakers.words)
+        for problem in speakers.notes(self._file):
             self._notes.once(problem)
-        return Conventions(self._fields, cast.people, day_first, newest_first=directions < 0)
+        return Conventions(self._fields, speakers.people, day_first, newest_first=directions < 0)
 
     def _check_grouping(self, conversations: int, words: set[str]) -> None:
         both_sides = {ROLES[word] for word in words} >= {Role.CUSTOMER, Role.AGENT}

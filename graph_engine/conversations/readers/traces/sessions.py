@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import Any
 
 from graph_engine.conversations.native import located
-from graph_engine.conversations.readers.disk_groups import Piles
+from graph_engine.conversations.readers.disk_groups import DiskGroups
 from graph_engine.conversations.readers.mapping import FieldMap, key_like
 from graph_engine.conversations.readers.notes import Notes
 from graph_engine.conversations.readers.traces.history import History, identity
@@ -30,8 +30,8 @@ def steps_in(record: dict[str, Any]) -> list[Step] | None:
 class Sessions:
     def __init__(self, fields: FieldMap) -> None:
         self._fields = fields
-        self._steps: Piles[tuple[Location, Step]] = Piles()
-        self._traces: Piles[tuple[Location, list[Step]]] = Piles()
+        self._steps: DiskGroups[tuple[Location, Step]] = DiskGroups()
+        self._traces: DiskGroups[tuple[Location, list[Step]]] = DiskGroups()
         self._notes = Notes()
 
     def add(self, steps: list[Step], record: dict[str, Any], place: Location) -> None:
