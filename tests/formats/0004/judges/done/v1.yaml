@@ -1,0 +1,7 @@
+
+name: done
+version: 1
+question: Is it done?
+per: ask
+evidence: true
+measures: success
