@@ -7,7 +7,7 @@ import polars as pl
 
 from graph_engine.api.graphs import GraphSource, decider_for
 from graph_engine.audits.fidelity.audit import Fidelity, FidelityOptions
-from graph_engine.audits.fidelity.label_warnings import taught_judges
+from graph_engine.audits.fidelity.label_warnings import judges_fitted_on
 from graph_engine.audits.fidelity.records import record_fidelity
 from graph_engine.definitions.graph import Graph
 from graph_engine.errors import refuse
@@ -46,7 +46,7 @@ def fidelity(
         run = find_run(store, str(run)).id
         _require_same_judges(decider.graph, run_graph(store, run), run)
         labelled = read_judged(store, run, set(reference.rows["id"]))
-        taught = taught_judges(decider.graph, (judged.conversation for judged in labelled))
+        taught = judges_fitted_on(decider.graph, (judged.conversation for judged in labelled))
         found = Fidelity(load_result(store, run, design, decider), reference, settings, taught)
         record_fidelity(store, run, found)
         return found

@@ -17,7 +17,7 @@ from graph_engine.results.judged import one_judged
 from graph_engine.review import exports, golden, people, raters, samples
 from graph_engine.review.adjudications import Adjudication, Route, routed
 from graph_engine.review.imports import import_labels
-from graph_engine.review.progress import cautions, is_independent, progress, sample_items
+from graph_engine.review.progress import interval_caveats, is_independent, progress, sample_items
 from graph_engine.review.workflows import compare_sample
 from graph_engine.store.reviews.people import ReviewerRole
 from graph_engine.store.reviews.samples import Stage
@@ -62,7 +62,7 @@ class Review:
 
     def people(self) -> list[dict[str, Any]]:
         """Everyone, with their results on golden jobs."""
-        return raters.standings(self._store)
+        return raters.golden_scores(self._store)
 
     def sample(self, run: str = "latest", **design: Any) -> dict[str, Any]:
         """Queue part of a run for review. `design` is the flags of `review sample`, with `_` for `-`."""
@@ -85,7 +85,7 @@ class Review:
         found = samples.find_sample(self._store, sample)
         items = sample_items(self._store, found)
         compared = {name: one.to_dict() for name, one in compare_sample(self._store, found, items).items()}
-        return {"sample": found.id, "run": found.run, "nodes": compared, "warnings": cautions(items)}
+        return {"sample": found.id, "run": found.run, "nodes": compared, "warnings": interval_caveats(items)}
 
     def report(self, sample: str = "latest") -> Fidelity:
         """The judges' fidelity and the corrected rates. It stores the audit, and the people's beside it."""
@@ -101,7 +101,7 @@ class Review:
             record_people(
                 self._store, found.run, found.graph, counts, independent=independent, labeller=labeller
             )
-        audit.warnings += cautions(items)
+        audit.warnings += interval_caveats(items)
         return audit
 
     def labels(self, sample: str = "latest", kind: str = "reference") -> pl.DataFrame:

@@ -53,7 +53,7 @@ class _Parser:
         if token.lower() in ("and", "or", "not", "at_least") or re.fullmatch(r"[(),]|[0-9]{1,9}", token):
             return token.lower()
         if NAME.fullmatch(token):
-            return f"_{index}"  # A stand-in, so that Python's own keywords are fine names.
+            return f"_{index}"  # A placeholder, so that Python's own keywords are fine names.
         fix = f"write `{_SYMBOLS[token]}` for `{token}`" if token in _SYMBOLS else _GRAMMAR
         raise self._unreadable(fix)
 
@@ -61,8 +61,8 @@ class _Parser:
         if depth > MAX_NESTING:
             raise self._unreadable(f"it is nested more than {MAX_NESTING} deep: make a part of it a node")
         match node:
-            case ast.Name(stand_in) if stand_in != "at_least":
-                return self._word(self.tokens[int(stand_in[1:])])
+            case ast.Name(placeholder) if placeholder != "at_least":
+                return self._word(self.tokens[int(placeholder[1:])])
             case ast.UnaryOp(ast.Not(), operand):
                 return Not(self._convert(operand, depth + 1))
             case ast.BoolOp(operator, operands):

@@ -12,7 +12,7 @@ from graph_engine.results.summary import Rate
 from graph_engine.tables.columns import META, SAMPLE_WEIGHT
 
 
-def redesigned(runs: Sequence[Result], compared: Sequence[Result]) -> Iterator[str]:
+def changed_design_warnings(runs: Sequence[Result], compared: Sequence[Result]) -> Iterator[str]:
     """A run that the diff weights or clusters otherwise than it was run is given with its own figures."""
     for side, own, here in zip(SIDES, runs, compared, strict=True):
         reclustered = own.options.cluster not in (None, here.options.cluster)
@@ -21,17 +21,17 @@ def redesigned(runs: Sequence[Result], compared: Sequence[Result]) -> Iterator[s
             yield f"here the {side} run is {_design(here)}; it was run {_design(own)}, and so {figures}"
 
 
-def weighted_apart(old: Result, new: Result, pairing: Pairing, pairs: pl.DataFrame) -> Iterator[str]:
+def weight_warnings(old: Result, new: Result, pairing: Pairing, pairs: pl.DataFrame) -> Iterator[str]:
     # A draw's weights only make a sample stand for its whole, so they may differ freely.
     before, after = ([name for name in side.weight_columns if name != SAMPLE_WEIGHT] for side in (old, new))
-    doubt = "so a change may come from the weights and not from the agent"
+    caveat = "so a change may come from the weights and not from the agent"
     if before != after:
         yield (
-            f"the old run is {_weighting(old)} and the new run {_weighting(new)}, {doubt}; "
+            f"the old run is {_weighting(old)} and the new run {_weighting(new)}, {caveat}; "
             "each keeps its own, unless --weight names a field for both"
         )
     elif pairing.method == "paired" and not _proportional(pairs):
-        yield f"the same conversations have other weights in the new run, {doubt}"
+        yield f"the same conversations have other weights in the new run, {caveat}"
 
 
 def _proportional(pairs: pl.DataFrame) -> bool:

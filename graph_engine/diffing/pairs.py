@@ -40,12 +40,12 @@ def choose_pairing(old: Result, new: Result, choice: Choice, same_transcripts: i
         if choice == "paired":
             raise refuse("the two runs have no id in common, so they cannot be paired", "leave out --pairing")
         return Pairing("unpaired", 0, [], [])
-    paired = choice == "paired" or _stand_for_the_same(old, new, shared, same_transcripts)
+    paired = choice == "paired" or _same_population(old, new, shared, same_transcripts)
     method: Method = "paired" if paired else "overlapping"
     return Pairing(method, shared, sorted(before - after), sorted(after - before))
 
 
-def _stand_for_the_same(old: Result, new: Result, shared: int, same_transcripts: int) -> bool:
+def _same_population(old: Result, new: Result, shared: int, same_transcripts: int) -> bool:
     """Pairing leaves out what is not shared, which must not be where a change could hide."""
     smaller = min((old, new), key=lambda side: side.table.height)
     sampled = SAMPLE_WEIGHT in smaller.table.columns and _population(old) == _population(new)
@@ -64,7 +64,7 @@ def _population(result: Result) -> int:
 
 
 def drops_a_few(old: Result, new: Result, pairing: Pairing) -> bool:
-    """Whether pairing leaves out strays, as opposed to what a sample or a replay never meant to hold."""
+    """Whether pairing leaves out a few, as opposed to what a sample or a replay never meant to hold."""
     return bool(pairing.only_old or pairing.only_new) and _nearly_all(old, new, pairing.shared)
 
 
@@ -77,7 +77,7 @@ def comparable(
     """
     tables = old.table, new.table
     if pairing.method == "paired":
-        tables = _borrowing(old, new), _borrowing(new, old)
+        tables = _with_missing_fields(old, new), _with_missing_fields(new, old)
         tables = tables if whole else _shared_tables(*tables)
     repeats = all(SAMPLE_CLUSTER in table.columns for table in tables)
     named = [side.options.cluster for side in (new, old) if side.options.cluster != SAMPLE_CLUSTER or repeats]
@@ -92,7 +92,7 @@ def comparable(
     return before, after
 
 
-def _borrowing(one: Result, other: Result) -> pl.DataFrame:
+def _with_missing_fields(one: Result, other: Result) -> pl.DataFrame:
     """A side borrows the fields that only the other has, as a replay does from its original."""
     has = {*taken_names(one.graph), *taken_names(other.graph), OWN_WEIGHT, *one.table.columns}
     lent = [name for name in other.table.columns if name not in has]

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from graph_engine.definitions.graph import Graph
-from graph_engine.diffing.designs import redesigned, weighted_apart
+from graph_engine.diffing.designs import changed_design_warnings, weight_warnings
 from graph_engine.diffing.diff import Diff, DropGate, Pairing, RateChange, SliceChange
 from graph_engine.diffing.flips import find_flips, flipped
 from graph_engine.diffing.inputs import Inputs, Records, same_transcripts
@@ -72,8 +72,8 @@ def diff_results(old: Result, new: Result, options: DiffOptions, store: Store | 
         *old.warnings,
         *new.warnings,
         *_unmatched(pairing, pairs, unchanged),
-        *redesigned(runs, (old, new)),
-        *weighted_apart(old, new, pairing, pairs),
+        *changed_design_warnings(runs, (old, new)),
+        *weight_warnings(old, new, pairing, pairs),
         *(_confounded(found, records) if records else _unmeasured(found)),
         *_unattributed(found, options.by),
     ]

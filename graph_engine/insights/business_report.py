@@ -89,7 +89,7 @@ def masked_gap(gap: Gap, hide: Mask, ids: Mapping[str, str]) -> Gap:
 def masked_conversations(
     shown_conversations: ShownConversations, judges: Collection[str], hide: Mask, ids: Mapping[str, str]
 ) -> ShownConversations:
-    """Built from a list of what may be sent, so that whatever is added to an exhibit stays at home."""
+    """Built from a list of what may be sent, so that a field added to a shown conversation is left out."""
     masked = [
         {"id": ids[shown["id"]], **_masked(shown, judges, hide)}
         for shown in shown_conversations.conversations

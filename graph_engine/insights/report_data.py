@@ -39,7 +39,7 @@ class ReportData:
     failing: Sequence[str]
     trend: overview.Trend | None
     gaps: Sequence[Gap] | None
-    """None where they cannot be known: no judge of the data, or no stored findings."""
+    """None where they cannot be known: no judge of the data, or no stored judge results."""
     unjudged: int
     """Conversations with a missing verdict that may hide a gap."""
     worklists: Sequence[Worklist]

@@ -1,4 +1,4 @@
-"""Single requests: paced, counted against the budget, and timed."""
+"""Single requests: rate-limited, counted against the budget, and timed."""
 
 import asyncio
 from dataclasses import dataclass

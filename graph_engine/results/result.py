@@ -16,7 +16,7 @@ from graph_engine.results.deciding import decide_patterns, pattern_words, privat
 from graph_engine.results.dominance import dominance_warnings
 from graph_engine.results.gates import Gate, require_gates, try_gates
 from graph_engine.results.run_info import RunInfo
-from graph_engine.results.slices import Slice, case_warnings, natural_order
+from graph_engine.results.slices import Slice, letter_case_warnings, natural_order
 from graph_engine.results.summary import Rate, Summary
 from graph_engine.results.tally import CLUSTER, COUNT, SQUARES, WEIGHT, tally
 from graph_engine.tables.columns import OWN_WEIGHT, SAMPLE_CLUSTER, SAMPLE_WEIGHT, find_column
@@ -105,7 +105,7 @@ class Result:
     def warnings(self) -> tuple[str, ...]:
         field = self.options.cluster
         dominated = dominance_warnings(field, self.summary, self.slices) if field else ()
-        return (*self.input_warnings, *case_warnings(self.slices), *dominated)
+        return (*self.input_warnings, *letter_case_warnings(self.slices), *dominated)
 
     @cached_property
     def gates(self) -> list[Gate]:

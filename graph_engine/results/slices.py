@@ -20,7 +20,7 @@ class Slice:
         return {"by": dict(self.values), "small": self.small, **self.summary.to_dict()}
 
 
-def case_warnings(slices: Sequence[Slice]) -> Iterator[str]:
+def letter_case_warnings(slices: Sequence[Slice]) -> Iterator[str]:
     """Values that differ only in case may be ids, so they are kept apart, but never in silence."""
     spellings: dict[tuple[str, str], set[str]] = defaultdict(set)
     for part in slices:

@@ -43,8 +43,8 @@ def load_result(
     options = options or RateOptions()
     design = {name: getattr(options, name) or value for name, value in record.setup["design"].items()}
     taken = {*decider.graph.judges, *design.values()}
-    table, doubts = with_sample_columns(_table(store, record.id, decider.graph), taken, OWN_WEIGHT)
-    warnings = [*(record.outcome or {})["warnings"], *doubts]
+    table, sample_warnings = with_sample_columns(_table(store, record.id, decider.graph), taken, OWN_WEIGHT)
+    warnings = [*(record.outcome or {})["warnings"], *sample_warnings]
     info = _info(record, _failure_details(store, record.id, decider.graph, table))
     return Result(decider, table, options.model_copy(update=design), info, warnings)
 

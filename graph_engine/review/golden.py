@@ -9,7 +9,7 @@ from graph_engine.review.items import ReviewItem
 from graph_engine.review.progress import sample_items
 from graph_engine.review.samples import all_samples, wording
 from graph_engine.store.database import Store
-from graph_engine.store.reviews import samples as reviews
+from graph_engine.store.reviews import samples as stored_samples
 from graph_engine.store.reviews.samples import GoldenLabel, Stage
 
 SETTLED_TIERS = ("expert", "confirmed", "adjudicated")
@@ -27,29 +27,29 @@ def renew(store: Store) -> tuple[int, bool]:
             "no item has been adjudicated or audited yet", "`graph-engine review status` shows the work"
         )
     with store.writing(alone=True) as connection:
-        newest = max(reviews.golden_dates(connection), default=0)
-        if set(reviews.golden_labels(connection, newest)) == set(entries):
+        newest = max(stored_samples.golden_dates(connection), default=0)
+        if set(stored_samples.golden_labels(connection, newest)) == set(entries):
             return newest, False
-        reviews.insert_golden(connection, newest + 1, entries)
+        stored_samples.insert_golden(connection, newest + 1, entries)
     return newest + 1, True
 
 
 def golden_set(store: Store, version: int | None = None) -> list[GoldenLabel]:
     """By default, the newest version."""
     with store.reading() as connection:
-        known = reviews.golden_dates(connection)
+        known = stored_samples.golden_dates(connection)
         version = max(known, default=1) if version is None else version
         if version not in known:
             fix = "`graph-engine review golden` lists the versions, and `review renew` makes one"
             raise refuse(f"the golden set has no version {version}", fix)
-        return reviews.golden_labels(connection, version)
+        return stored_samples.golden_labels(connection, version)
 
 
 def versions(store: Store) -> list[dict[str, Any]]:
     with store.reading() as connection:
-        dates = reviews.golden_dates(connection)
+        dates = stored_samples.golden_dates(connection)
         return [
-            _version(number, date, reviews.golden_labels(connection, number))
+            _version(number, date, stored_samples.golden_labels(connection, number))
             for number, date in dates.items()
         ]
 

@@ -9,7 +9,7 @@ from sqlalchemy import Connection
 from graph_engine.logic.assumptions import readings
 from graph_engine.review.samples import Sample
 from graph_engine.store.reviews import jobs as stored_jobs
-from graph_engine.store.reviews import samples as reviews
+from graph_engine.store.reviews import samples as stored_samples
 from graph_engine.store.reviews.samples import Label, Stage
 from graph_engine.verdict import Verdict
 
@@ -93,7 +93,7 @@ def read_items(connection: Connection, sample: Sample, conversation: str | None 
     waiting: dict[str, set[Stage]] = {}
     for job in stored_jobs.open_jobs(connection, sample.id, conversation):
         waiting.setdefault(job.conversation, set()).add(job.stage)
-    labels = reviews.labels_by_item(connection, sample.id, conversation)
+    labels = stored_samples.labels_by_item(connection, sample.id, conversation)
     return [
         ReviewItem(
             sample,
@@ -105,7 +105,7 @@ def read_items(connection: Connection, sample: Sample, conversation: str | None 
             labels.get(row.conversation, ()),
             frozenset(waiting.get(row.conversation, ())),
         )
-        for row in reviews.item_rows(connection, sample.id, conversation)
+        for row in stored_samples.item_rows(connection, sample.id, conversation)
     ]
 
 

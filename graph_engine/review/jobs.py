@@ -14,7 +14,7 @@ from graph_engine.review.people import TIERS, top_tier
 from graph_engine.review.samples import Sample, find_sample
 from graph_engine.store.database import Store
 from graph_engine.store.reviews import jobs as stored_jobs
-from graph_engine.store.reviews import samples as reviews
+from graph_engine.store.reviews import samples as stored_samples
 from graph_engine.store.reviews.jobs import Job
 from graph_engine.store.reviews.people import Person, ReviewerRole
 from graph_engine.store.reviews.samples import Label, Stage
@@ -126,9 +126,9 @@ def _append(
         if judge not in item.sample.design.judge or reply.answer not in ANSWERS:
             fix = f"answer {_listed(ANSWERS)} for {_listed(item.sample.design.judge)}"
             raise refuse(f"`{reply.answer}` for `{judge}` is not an answer that this sample asks for", fix)
-    now = reviews.timestamp()
+    now = stored_samples.timestamp()
     given = [Label(j, r.answer, stage, person.name, now, r.ambiguous, r.note) for j, r in replies.items()]
-    reviews.append_labels(connection, item.sample.id, item.conversation, given)
+    stored_samples.append_labels(connection, item.sample.id, item.conversation, given)
 
 
 def _new_job(connection: Connection, person: Person, chance: Random) -> Job | None:
@@ -143,7 +143,7 @@ def _new_job(connection: Connection, person: Person, chance: Random) -> Job | No
 
 def _golden_in_place_of(connection: Connection, job: Job, person: Person, chance: Random) -> Job | None:
     """A golden job comes only where a real one would have, and asks the same questions."""
-    [design] = (row.design for row in reviews.sample_rows(connection) if row.id == job.sample)
+    [design] = (row.design for row in stored_samples.sample_rows(connection) if row.id == job.sample)
     if chance.random() >= design["golden_share"]:
         return None
     unseen = stored_jobs.unseen_golden(connection, person.name, job.sample, SETTLED_TIERS)

@@ -39,7 +39,7 @@ def progress(store: Store, sample: Sample) -> dict[str, Any]:
         "pending": {stage.value: sum(stage in item.waiting for item in items) for stage in _JOBS},
         "disagreements": sum(bool(item.disputed) for item in items),
         "contested": sum(bool(item.contested) for item in items if not item.waiting),
-        "warnings": _unstaffed(store, sample),
+        "warnings": _missing_reviewers(store, sample),
     }
 
 
@@ -55,7 +55,7 @@ def require_finished(
         raise refuse(message, fix + shorten * bool(counts.get(Stage.FIRST)))
 
 
-def _unstaffed(store: Store, sample: Sample) -> list[str]:
+def _missing_reviewers(store: Store, sample: Sample) -> list[str]:
     with store.reading() as connection:
         jobs, top = open_jobs(connection, sample.id), top_tier(connection)
         roles = {person.role for person in all_people(connection).values() if person.active}
@@ -94,7 +94,7 @@ def is_independent(items: Sequence[ReviewItem]) -> bool:
     return 2 * max(overrides.values(), default=0) <= len(chosen)
 
 
-def cautions(items: Sequence[ReviewItem]) -> list[str]:
+def interval_caveats(items: Sequence[ReviewItem]) -> list[str]:
     """What the intervals do not show."""
     found = [f"{gap}, so the estimates leave them out" for gap, _ in _unaudited(items)]
     overridden = [item for item in items if item.at(Stage.OVERRIDE)]

@@ -10,7 +10,7 @@ from graph_engine.review.people import TIERS
 from graph_engine.review.samples import all_samples
 from graph_engine.stats.confusion import Confusion, confusion
 from graph_engine.store.database import Store
-from graph_engine.store.reviews import samples as reviews
+from graph_engine.store.reviews import samples as stored_samples
 from graph_engine.store.reviews.jobs import jobs_done
 from graph_engine.store.reviews.people import Person, ReviewerRole, all_people
 from graph_engine.store.reviews.samples import Stage
@@ -28,11 +28,11 @@ class _Answer(NamedTuple):
     truth: bool
 
 
-def standings(store: Store) -> list[dict[str, Any]]:
+def golden_scores(store: Store) -> list[dict[str, Any]]:
     given = _golden_answers(store)
     with store.reading() as connection:
         return [
-            _standing(person, jobs_done(connection, name), given[name])
+            _golden_score(person, jobs_done(connection, name), given[name])
             for name, person in all_people(connection).items()
         ]
 
@@ -45,7 +45,7 @@ def suggest_tier(tier: int, counts: Confusion, jobs: int) -> int | None:
     return min(max(tier, low), high)
 
 
-def _standing(person: Person, done: int, given: Sequence[_Answer]) -> dict[str, Any]:
+def _golden_score(person: Person, done: int, given: Sequence[_Answer]) -> dict[str, Any]:
     conversations = [one.conversation for one in given]
     counts = confusion([one.said for one in given], [one.truth for one in given], clusters=conversations)
     jobs, tiered = len(set(conversations)), person.role is ReviewerRole.REVIEWER
@@ -66,8 +66,10 @@ def _golden_answers(store: Store) -> dict[str, list[_Answer]]:
     samples = all_samples(store)
     given: dict[str, list[_Answer]] = defaultdict(list)
     with store.reading() as connection:
-        entries = reviews.golden_labels(connection, max(reviews.golden_dates(connection), default=0))
-        labels = {sample.id: reviews.labels_by_item(connection, sample.id) for sample in samples}
+        entries = stored_samples.golden_labels(
+            connection, max(stored_samples.golden_dates(connection), default=0)
+        )
+        labels = {sample.id: stored_samples.labels_by_item(connection, sample.id) for sample in samples}
     graphs = {sample.id: sample.graph for sample in samples}
     for entry in entries:
         use = graphs[entry.sample].judges[entry.judge]

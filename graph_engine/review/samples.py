@@ -20,7 +20,7 @@ from graph_engine.results.stored import load_result
 from graph_engine.running.sampling import draw
 from graph_engine.store.database import Store
 from graph_engine.store.reviews import jobs as stored_jobs
-from graph_engine.store.reviews import samples as reviews
+from graph_engine.store.reviews import samples as stored_samples
 from graph_engine.store.reviews.samples import Stage
 from graph_engine.store.runs import run_graph, writing_to
 from graph_engine.tables.fields import slice_values
@@ -65,17 +65,17 @@ def draw_sample(store: Store, run: str, design: Design) -> Sample:
     assert result.run
     run, graph = result.run.id, result.graph
     with store.reading() as connection:
-        earlier = sum(row.run == run for row in reviews.sample_rows(connection))
+        earlier = sum(row.run == run for row in stored_samples.sample_rows(connection))
     seed = earlier if design.seed is None else design.seed
     design = design.model_copy(update={"seed": seed, "judge": _asked(graph, design.judge)})
     rows = _items(_weights(result, design, seed), seed)
-    sample = Sample(f"sample-{secrets.token_hex(4)}", run, reviews.timestamp(), design, graph)
+    sample = Sample(f"sample-{secrets.token_hex(4)}", run, stored_samples.timestamp(), design, graph)
     form = fingerprint(
         "form", [[name, wording(judge), judge.evidence] for name, judge in sample.judges.items()]
     )
     record = {"id": sample.id, "run": run, "drawn_at": sample.drawn_at, "form": form}
     with writing_to(store, run) as connection:
-        reviews.insert_sample(connection, record | {"design": design.model_dump()}, rows)
+        stored_samples.insert_sample(connection, record | {"design": design.model_dump()}, rows)
         stored_jobs.add_jobs(connection, sample.id, [row["conversation"] for row in rows], Stage.FIRST)
     return sample
 
@@ -87,22 +87,24 @@ def stop_sample(store: Store, sample: Sample) -> int:
     """
     with store.writing(alone=True) as connection:
         last = stored_jobs.last_started(connection, sample.id)
-        places = [row.place for row in reviews.item_rows(connection, sample.id)]
+        places = [row.place for row in stored_samples.item_rows(connection, sample.id)]
         kept = 0 if last is None else sum(place <= last for place in places)
-        reviews.cut_items(connection, sample.id, -1 if last is None else last, len(places) / max(kept, 1))
+        stored_samples.cut_items(
+            connection, sample.id, -1 if last is None else last, len(places) / max(kept, 1)
+        )
     return len(places) - kept
 
 
 def all_samples(store: Store) -> list[Sample]:
     """Oldest first."""
     with store.reading() as connection:
-        rows = reviews.sample_rows(connection)
+        rows = stored_samples.sample_rows(connection)
     return [_sample(store, row) for row in rows]
 
 
 def find_sample(store: Store, reference: str = "latest") -> Sample:
     with store.reading() as connection:
-        rows = reviews.sample_rows(connection)
+        rows = stored_samples.sample_rows(connection)
     start = "sample-" + reference.removeprefix("sample-")
     found = rows[-1:] if reference == "latest" else [row for row in rows if row.id.startswith(start)]
     if len(found) != 1:

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from scipy.special import ndtri
 
 from graph_engine.stats.clusters import effective_clusters, jackknife, share_term
-from graph_engine.stats.proportions import Interval, Scatter
+from graph_engine.stats.proportions import Interval, Variance
 
 Floats = NDArray[np.float64]
 Integers = NDArray[np.int64]
@@ -43,14 +43,14 @@ class Observations:
 class Noise:
     """How far chance may move a change."""
 
-    scatter: Scatter
+    variance: Variance
     size: float
     """The effective number of units on the thinner side."""
 
     def margin(self, alpha: float = 0.05) -> float:
         # The scatter seen says nothing of moves too rare to have been seen: Wilson's limit for none does.
         square = float(ndtri(alpha / 2)) ** 2
-        return hypot(self.scatter.margin(alpha), square / (self.size + square))
+        return hypot(self.variance.margin(alpha), square / (self.size + square))
 
     def p_value(self, distance: float) -> float:
         """The level at which the margin is this distance, so that the test and the interval agree."""
@@ -122,6 +122,6 @@ def _noise(seen: Observations, old: Integers, new: Integers) -> Noise:
     for sign, outcomes, weights in ((-1, old, seen.old_weights), (1, new, seen.new_weights)):
         hits, counted = (np.bincount(seen.units, weights * kind[outcomes]) for kind in (_HITS, _COUNTED))
         if not counted.any():
-            return Noise(Scatter(inf, 1.0), 0.0)
+            return Noise(Variance(inf, 1.0), 0.0)
         terms.append(share_term(sign * hits.astype(np.float64), counted.astype(np.float64)))
     return Noise(jackknife(*terms), min(effective_clusters(term.weights) for term in terms))

@@ -6,7 +6,7 @@ from math import inf, sqrt
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from graph_engine.stats.proportions import Scatter
+from graph_engine.stats.proportions import Variance
 
 Numbers = NDArray[np.float64]
 
@@ -53,7 +53,7 @@ def dominance(weights: Numbers) -> Dominance | None:
     return Dominance(clusters, round(effective, 6), round(float(weights.max() / weights.sum()), 6))
 
 
-def jackknife(*terms: Term) -> Scatter:
+def jackknife(*terms: Term) -> Variance:
     """The scatter of a sum of terms, from how far it moves when each cluster is left out.
 
     A large cluster draws the estimate to itself, so its residual alone understates it. And the scatter
@@ -62,11 +62,11 @@ def jackknife(*terms: Term) -> Scatter:
     moves = np.zeros(len(terms[0].weights))
     for term in terms:
         if (clusters := np.count_nonzero(term.weights)) < 2:
-            return Scatter(inf, 1.0)
+            return Variance(inf, 1.0)
         rest = np.maximum(1 - term.weights / term.weights.sum(), _ROUNDING)
         moves += term.residuals / rest * sqrt(1 - 1 / clusters)
     fewest = min(effective_clusters(term.weights) for term in terms)
-    return Scatter(float(moves @ moves), max(fewest - 1, 1.0))
+    return Variance(float(moves @ moves), max(fewest - 1, 1.0))
 
 
 def share_term(hits: Numbers, weights: Numbers) -> Term:

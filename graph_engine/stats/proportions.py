@@ -32,7 +32,7 @@ class Proportion:
 
 
 @dataclass(frozen=True)
-class Scatter:
+class Variance:
     """An estimate's variance, as measured with so many degrees of freedom. One unit gives an infinite one."""
 
     variance: float
@@ -58,6 +58,6 @@ class Scatter:
         return least if self.variance < 1e-15 else min(share * (1 - share) / self.widened, most)
 
 
-def linearised(squares: float, units: int) -> Scatter:
+def linearised(squares: float, units: int) -> Variance:
     """From the sum of independent units' squared residuals."""
-    return Scatter(squares * units / (units - 1), units - 1) if units > 1 else Scatter(inf, 1.0)
+    return Variance(squares * units / (units - 1), units - 1) if units > 1 else Variance(inf, 1.0)

@@ -37,9 +37,9 @@ def remove_run(store: Store, run: str, *, with_labels: bool = False) -> int:
             select(transcripts.c.transcript).where(transcripts.c.first_run == run),
         )
         unfinished = select(runs.c.id).where(runs.c.finished_at.is_(None), runs.c.id != run)
-        heir = connection.scalar(unfinished.order_by(runs.c.started_at.desc()))
+        owner = connection.scalar(unfinished.order_by(runs.c.started_at.desc()))
         for transcript in connection.scalars(touched).all():
-            _release(connection, run, transcript, heir)
+            _release(connection, run, transcript, owner)
         connection.execute(delete(runs).where(runs.c.id == run))
     return labels
 
@@ -96,8 +96,8 @@ def _is_unscrubbed(store: Store, name: str) -> bool:
     return bool(store.rows(select(unscrubbed).where(unscrubbed.c.mark == mark_of(name))))
 
 
-def _release(connection: Connection, run: str, transcript: str, heir: str | None) -> None:
-    """`heir` is an unfinished run: answers that no finished conversation accounts for may be its own."""
+def _release(connection: Connection, run: str, transcript: str, owner: str | None) -> None:
+    """`owner` is an unfinished run: answers that no finished conversation accounts for may be its own."""
     uses = connection.execute(
         select(judged.c.run, judged.c.findings).where(judged.c.transcript == transcript)
     ).all()
@@ -106,9 +106,9 @@ def _release(connection: Connection, run: str, transcript: str, heir: str | None
     connection.execute(delete(judged).where(judged.c.transcript == transcript, judged.c.run == run))
     filed = answers.c.transcript == transcript
     connection.execute(delete(answers).where(filed, answers.c.key.in_(ours - theirs)))
-    if heir and ours and connection.scalar(select(answers.c.key).where(filed, answers.c.key.not_in(theirs))):
+    if owner and ours and connection.scalar(select(answers.c.key).where(filed, answers.c.key.not_in(theirs))):
         connection.execute(
-            update(transcripts).where(transcripts.c.transcript == transcript).values(first_run=heir)
+            update(transcripts).where(transcripts.c.transcript == transcript).values(first_run=owner)
         )
         return
     used = exists().where(judged.c.transcript == transcript, judged.c.id == transcripts.c.id)

@@ -12,12 +12,12 @@ from graph_engine.api.storage import list_runs
 from graph_engine.audits.fidelity.records import audit_history
 from graph_engine.errors import InputError
 from graph_engine.report import reviews as views
-from graph_engine.report.reviews_history import history_panels
+from graph_engine.report.reviews_history import history_charts
 from graph_engine.review import golden, jobs
 from graph_engine.review.adjudications import routed
 from graph_engine.review.items import ReviewItem
-from graph_engine.review.progress import cautions, progress, sample_items
-from graph_engine.review.raters import standings
+from graph_engine.review.progress import interval_caveats, progress, sample_items
+from graph_engine.review.raters import golden_scores
 from graph_engine.review.samples import Sample, all_samples, find_sample
 from graph_engine.review.sheets import open_sheet
 from graph_engine.review.workflows import compare_sample
@@ -62,8 +62,10 @@ def item_page(request: Request, store: TheStore, reference: str, conversation: s
     sample = find_sample(store, reference)
     with store.reading() as connection:
         item = jobs.settled_item(connection, sample, conversation)
-    in_doubt_first = {name: sample.judges[name] for name in (*item.contested, *item.disputed, *sample.judges)}
-    sheet = open_sheet(store, item, in_doubt_first)
+    contested_first = {
+        name: sample.judges[name] for name in (*item.contested, *item.disputed, *sample.judges)
+    }
+    sheet = open_sheet(store, item, contested_first)
     return page(request, "item", item=item, sheet=sheet, address=_address(sample.id, conversation))
 
 
@@ -87,12 +89,14 @@ def adjudications(request: Request, store: TheStore) -> Response:
 
 @router.get("/people")
 def people(request: Request, store: TheStore) -> Response:
-    return page(request, "listings", title="People", listings=[(views.people_listing(standings(store)), ())])
+    return page(
+        request, "listings", title="People", listings=[(views.people_listing(golden_scores(store)), ())]
+    )
 
 
 @router.get("/fidelity")
 def fidelity(request: Request, store: TheStore) -> Response:
-    return page(request, "fidelity", rows=history_panels(audit_history(store)))
+    return page(request, "fidelity", rows=history_charts(audit_history(store)))
 
 
 @router.get("/runs")
@@ -117,7 +121,7 @@ def _comparisons(store: Store, sample: Sample, items: Sequence[ReviewItem]) -> d
     except InputError as pending:
         return {"comparisons": [], "cautions": [str(pending)]}
     listings = [views.workflow_listing(name, one.to_dict()) for name, one in compared.items()]
-    return {"comparisons": listings, "cautions": cautions(items), "note": views.WORKFLOWS_NOTE}
+    return {"comparisons": listings, "cautions": interval_caveats(items), "note": views.WORKFLOWS_NOTE}
 
 
 def _links(items: Iterable[ReviewItem]) -> list[str]:

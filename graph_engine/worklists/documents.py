@@ -65,22 +65,22 @@ def sides_of(reason: str, index: PassageIndex) -> tuple[Passage, ...]:
 
 def reconciled_in(reason: str, sides: Sequence[Passage], now: PassageIndex) -> str | None:
     """The file in which one side of a conflict is gone, or has come to agree with the other."""
-    heirs = [_heir(side, now) for side in sides]
+    current = [_current_version(side, now) for side in sides]
     had = [figures(side.text) for side in sides]
     disputed = figures(reason) - (had[0] & had[1] if had[1:] else frozenset())
     # What each side says of the matter today: its figures, less those that were never in dispute.
-    claims = [figures(h.text if h else "") - (was - disputed) for h, was in zip(heirs, had, strict=True)]
-    for n, (side, heir) in enumerate(zip(sides, heirs, strict=True)):
+    claims = [figures(h.text if h else "") - (was - disputed) for h, was in zip(current, had, strict=True)]
+    for n, (side, heir) in enumerate(zip(sides, current, strict=True)):
         claimed, others = had[n] & disputed, claims[1 - n] if claims[1:] else disputed - had[n]
         gave_way = claimed - claims[n] and (claims[n] < claimed or claims[n] & others)
-        echoes = heir and heir.text != side.text and [one and one.text for one in heirs] == [heir.text] * 2
+        echoes = heir and heir.text != side.text and [one and one.text for one in current] == [heir.text] * 2
         if heir is None or gave_way or echoes:
             return side.path
     return None
 
 
-def _heir(side: Passage, now: PassageIndex) -> Passage | None:
-    """What has become of a passage: the likest under its heading, or else one with most of its words."""
+def _current_version(side: Passage, now: PassageIndex) -> Passage | None:
+    """What has become of a passage: the closest under its heading, or else one with most of its words."""
     words = topic(side.text)
     like = now.ranked(_marks(side))
     in_place = (one for one in like if (one.path, one.title) == (side.path, side.title))

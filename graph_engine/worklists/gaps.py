@@ -23,7 +23,7 @@ from graph_engine.results.tally import WEIGHT
 from graph_engine.store.database import Store
 from graph_engine.tables.columns import COMPLETE
 from graph_engine.verdict import Verdict
-from graph_engine.worklists import documents as files
+from graph_engine.worklists import documents
 from graph_engine.worklists.similarity import group_conflicts, group_questions
 
 Kind = Literal["question", "conflict"]
@@ -93,7 +93,7 @@ def count_unjudged(result: Result) -> int:
     judges = list(gap_judges(result.graph))
     if not judges:
         return 0
-    result = _levelled(result, judges)
+    result = _with_root_causes(result, judges)
     graph, circuit = result.graph, result.decider.circuit
     hidden = {
         private("hidden", j): pl.col(j).is_in([*_UNANSWERED, Verdict.NO.value]) & ~_at_fault(graph, j)
@@ -114,7 +114,7 @@ def count_unjudged(result: Result) -> int:
         return sum(row[private("count")] for row in patterns.iter_rows(named=True) if may_hide(row))
 
 
-def _levelled(result: Result, judges: Sequence[str]) -> Result:
+def _with_root_causes(result: Result, judges: Sequence[str]) -> Result:
     """The result, with each of these judges traced as a root cause."""
     graph = result.graph
     raised = {
@@ -131,7 +131,7 @@ def _at_fault(graph: Graph, judge: str) -> pl.Expr:
 
 def _counted(result: Result, judges: Sequence[str]) -> dict[str, tuple[float, list[str]]]:
     """Each conversation's weight, and the judges whose `no` is a reason that a rate went the worse way."""
-    result = _levelled(result, judges)
+    result = _with_root_causes(result, judges)
     at_fault = [_at_fault(result.graph, name) for name in judges]
     rows = result.decided().filter(COMPLETE, pl.any_horizontal(at_fault)).select("id", WEIGHT, *at_fault)
     return {
@@ -164,7 +164,7 @@ def _gaps(store: Store, business: str, kind: Kind, said: Mapping[str, list[_Ment
     texts = sorted(said, key=lambda text: (-len(said[text]), len(text), text))
     today = store.context.snapshot_at(business, datetime.now(UTC))
     index = lru_cache(8)(
-        lambda snapshot: files.PassageIndex(store.context.passages(snapshot) if snapshot else ())
+        lambda snapshot: documents.PassageIndex(store.context.passages(snapshot) if snapshot else ())
     )
     for wordings in group_questions(texts) if kind == "question" else group_conflicts(texts):
         mentions = {mention.conversation: mention for text in wordings for mention in said[text]}
@@ -176,13 +176,13 @@ def _gaps(store: Store, business: str, kind: Kind, said: Mapping[str, list[_Ment
         yield _located(gap, index(last.snapshot), index(today.id) if today and changed else None)
 
 
-def _located(gap: Gap, then: files.PassageIndex, now: files.PassageIndex | None) -> Gap:
+def _located(gap: Gap, then: documents.PassageIndex, now: documents.PassageIndex | None) -> Gap:
     text = gap.wordings[0]
     if gap.kind == "question":
-        closed_in = None if now is None else files.answered_in(text, then, now)
-        return replace(gap, files=(files.file_for(text, now or then),), closed_in=closed_in)
-    sides = files.sides_of(text, then)
-    closed_in = None if now is None else files.reconciled_in(text, sides, now)
+        closed_in = None if now is None else documents.answered_in(text, then, now)
+        return replace(gap, files=(documents.file_for(text, now or then),), closed_in=closed_in)
+    sides = documents.sides_of(text, then)
+    closed_in = None if now is None else documents.reconciled_in(text, sides, now)
     return replace(gap, files=tuple(dict.fromkeys(s.path for s in sides)), sides=sides, closed_in=closed_in)
 
 

@@ -73,7 +73,7 @@ def test_a_fit_starts_from_the_ndr_that_an_audit_of_the_weighted_run_gives(cli, 
     assert "lost" in fit.stderr
 
 
-def test_a_fit_doubts_a_table_as_an_audit_does_but_allows_other_judges_columns(cli, labelled):
+def test_a_fit_warns_of_a_table_as_an_audit_does_but_allows_other_judges_columns(cli, labelled):
     labelled()
     rows = "".join(f"c{n},{n < 8},yes,2,fine,complete\n" for n in range(16))
     write("labels.csv", f"id,topic,on_topic,sample.wieght,state,scope\n{rows}")

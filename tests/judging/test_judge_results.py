@@ -54,6 +54,6 @@ def test_the_reason_quotes_only_the_asks_at_fault():
     assert (judgment.reason, judgment.turns) == ("“ask 1”: no on 1", (1, 2))
 
 
-def test_a_finding_comes_back_from_json_as_it_was():
+def test_a_judge_result_comes_back_from_json_as_it_was():
     judge_result = conclude(answers("yes no yes", "error no no"), "asks-key")
     assert restore_judge_result(json.loads(json.dumps(dump_judge_result(judge_result)))) == judge_result

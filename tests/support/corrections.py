@@ -38,7 +38,9 @@ def by_strata(draw):
     if draw.said.any():
         return _stratified(draw, draw.said, draw.truth)
     # As in an audit, a stratum with no label keeps its verdict, and the interval lets it fall either way.
-    low, high = (_stratified(draw, [*draw.said, True], [*draw.truth, stand_in]) for stand_in in (False, True))
+    low, high = (
+        _stratified(draw, [*draw.said, True], [*draw.truth, placeholder]) for placeholder in (False, True)
+    )
     return replace(high, interval=(low.interval[0], high.interval[1]))
 
 

@@ -77,7 +77,7 @@ def _truth(sample: Sample, rate: str) -> Codes:
 
 
 def _strata(sample: Sample, rate: str, labelled: Flags) -> tuple[Strata, Codes]:
-    """With the outcomes that no label covers. Each has a stand-in, after the labelled conversations."""
+    """With the outcomes that no label covers. Each has a placeholder, after the labelled conversations."""
     outcomes, weights = sample.population[private("rate", rate)].to_numpy(), sample.population_weights
     kinds, stratum = np.unique(outcomes, return_inverse=True)
     members = stratum[sample.places[labelled]]

@@ -79,11 +79,15 @@ def reversed_names(scores: Mapping[str, Score]) -> Iterator[str]:
             yield f"the NDR of `{name}` is below zero: check that its labels' yes and no are not reversed"
 
 
-def taught_judges(graph: Graph, labelled: Iterable[Conversation]) -> list[str]:
+def judges_fitted_on(graph: Graph, labelled: Iterable[Conversation]) -> list[str]:
     """The judges whose examples hold more than a few of the labelled conversations, as after `fit`."""
-    spoken = [example_turns(conversation) for conversation in labelled]
+    as_examples = [example_turns(conversation) for conversation in labelled]
     known = {name: {one.turns for one in use.judge.examples} for name, use in graph.judges.items()}
-    return [name for name, seen in known.items() if sum(one in seen for one in spoken) > FEW * len(spoken)]
+    return [
+        name
+        for name, seen in known.items()
+        if sum(one in seen for one in as_examples) > FEW * len(as_examples)
+    ]
 
 
 def _one_sided(labels: Labels) -> Iterator[str]:

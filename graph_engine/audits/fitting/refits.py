@@ -25,7 +25,7 @@ class Refit:
     examples: Sequence[Example]
     """To add to the judge's own."""
     held_out: Sequence[bool]
-    """Each lesson's verdict, from a fit that did not see it."""
+    """Each training example's verdict, from a fit that did not see it."""
 
 
 def refit_threshold(training_data: Sequence[TrainingExample], current: float) -> Refit:

@@ -50,7 +50,7 @@ def training_examples(
 
 
 def folds_of(training_data: Sequence[TrainingExample]) -> list[int]:
-    """Each fold has both labels. Copies of a transcript share one, or a fit would be tested on its lesson."""
+    """Each fold has both labels. Copies of a transcript share one, so no fit is tested on what it saw."""
     ordered = sorted((labelled.label, labelled.conversation.digest) for labelled in training_data)
     places = {digest: n for n, digest in enumerate(dict.fromkeys(digest for _, digest in ordered))}
     return [places[labelled.conversation.digest] % FOLDS for labelled in training_data]

@@ -77,7 +77,7 @@ def load_cases(graph: Graph) -> tuple[GraphCase, ...]:
     document = read_yaml(path, CasesFile)
     file = document.value
     entries = [(entry, document.place / "cases" / index) for index, entry in enumerate(file.cases)]
-    problems = list(_strangers(file.defaults, graph.judges, "judge", document.place / "defaults"))
+    problems = list(_unknown_names(file.defaults, graph.judges, "judge", document.place / "defaults"))
     raise_if_any(
         problems + [problem for entry, place in entries for problem in _problems(entry, graph, place)]
     )
@@ -105,23 +105,27 @@ def _is_undecided(expect: Expectation) -> bool:
 
 def _problems(entry: CaseEntry, graph: Graph, place: Place) -> Iterator[Problem]:
     expect, expected = entry.expect, place / "expect"
-    yield from _strangers(entry.given, graph.judges, "judge", place / "given")
-    yield from _strangers(expect.nodes, graph.nodes, "node", expected / "nodes")
+    yield from _unknown_names(entry.given, graph.judges, "judge", place / "given")
+    yield from _unknown_names(expect.nodes, graph.nodes, "node", expected / "nodes")
     if not (expect.state or expect.rule or expect.nodes):
         yield Problem("this case expects nothing", "give a `state`, a `rule` or `nodes`", expected.key)
     if expect.state and not graph.rules:
         yield Problem("this graph has no end states", "expect `nodes` instead", (expected / "state").location)
     elif expect.state and not _is_undecided(expect) and expect.state not in graph.states:
-        yield _stranger(expect.state, [*graph.states, _UNDECIDED], "end state", (expected / "state").location)
+        yield _unknown_name(
+            expect.state, [*graph.states, _UNDECIDED], "end state", (expected / "state").location
+        )
     if expect.rule and expect.rule > len(graph.rules):
         message = f"this graph has no rule {expect.rule}: it has {len(graph.rules)}"
         yield Problem(message, "count the items of `end_states` from 1", (expected / "rule").location)
 
 
-def _strangers(names: Iterable[str], known: Collection[str], kind: str, place: Place) -> Iterator[Problem]:
-    return (_stranger(name, known, kind, (place / name).key) for name in names if name not in known)
+def _unknown_names(
+    names: Iterable[str], known: Collection[str], kind: str, place: Place
+) -> Iterator[Problem]:
+    return (_unknown_name(name, known, kind, (place / name).key) for name in names if name not in known)
 
 
-def _stranger(name: str, known: Collection[str], kind: str, where: Location) -> Problem:
+def _unknown_name(name: str, known: Collection[str], kind: str, where: Location) -> Problem:
     fix = did_you_mean(name, known, choices(known) if known else "remove it")
     return Problem(f"this graph has no {kind} `{name}`", fix, where, "unknown-name")

@@ -17,11 +17,11 @@ _TRUTHS = ("yes", "no", True, False)
 
 
 def json_schema(kind: FileKind) -> dict[str, Any]:
-    schema = FILE_MODELS[kind].model_json_schema(schema_generator=_ForEditors)
-    return {"$schema": _ForEditors.schema_dialect, **schema}
+    schema = FILE_MODELS[kind].model_json_schema(schema_generator=_EditorSchema)
+    return {"$schema": _EditorSchema.schema_dialect, **schema}
 
 
-class _ForEditors(GenerateJsonSchema):
+class _EditorSchema(GenerateJsonSchema):
     """The loader sees only text. An editor sees `42` as a number, and `yes` as text or as a boolean."""
 
     def str_schema(self, schema: Any) -> JsonSchemaValue:
@@ -31,16 +31,16 @@ class _ForEditors(GenerateJsonSchema):
         return {"enum": list(_TRUTHS)}
 
     def literal_schema(self, schema: Any) -> JsonSchemaValue:
-        return _with_truths(super().literal_schema(schema))
+        return _with_booleans(super().literal_schema(schema))
 
     def enum_schema(self, schema: Any) -> JsonSchemaValue:
-        return _with_truths(super().enum_schema(schema))
+        return _with_booleans(super().enum_schema(schema))
 
     def field_title_should_be_set(self, schema: Any) -> bool:
         return False
 
 
-def _with_truths(schema: JsonSchemaValue) -> JsonSchemaValue:
+def _with_booleans(schema: JsonSchemaValue) -> JsonSchemaValue:
     words = schema.get("enum", [])
     if "yes" not in words and "true" not in words:
         return schema

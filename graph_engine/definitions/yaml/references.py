@@ -55,18 +55,18 @@ def find(
     if isinstance(reference, Path) or not match or text.lower().endswith(_SUFFIXES):
         return _by_path(text, folder, source, referrer)
     name, version = match[1], int(match[2]) if match[2] else None
-    shelves = [root / folder for root in search_roots(source, origin)]
+    libraries = [root / folder for root in search_roots(source, origin)]
     files = [
         file
-        for shelf in shelves
-        for file in versions_in(shelf / name)
+        for library in libraries
+        for file in versions_in(library / name)
         if version in (None, _version_of(file))
     ]
     if not files:
-        raise _unknown(text, name, folder, shelves, referrer)
+        raise _unknown(text, name, folder, libraries, referrer)
     # A local file may extend the shipped file that it hides.
     path = next((file for file in files if not source or file.resolve() != source.resolve()), files[0])
-    shipped = [file for file in files if file.parent.parent == shelves[-1]]
+    shipped = [file for file in files if file.parent.parent == libraries[-1]]
     hides = shipped[0] if shipped and path not in shipped else None
     return Found(path, name, _version_of(path), hides)
 
@@ -104,12 +104,14 @@ def versions_in(folder: Path) -> list[Path]:
     return sorted(files, key=_version_of, reverse=True)
 
 
-def _unknown(text: str, name: str, folder: str, shelves: list[Path], referrer: Location | None) -> InputError:
-    versions = sorted({_version_of(file) for shelf in shelves for file in versions_in(shelf / name)})
+def _unknown(
+    text: str, name: str, folder: str, libraries: list[Path], referrer: Location | None
+) -> InputError:
+    versions = sorted({_version_of(file) for library in libraries for file in versions_in(library / name)})
     if versions:
         fix = "use one of: " + ", ".join(f"{name}@{version}" for version in versions)
     else:
-        names = {entry.name for shelf in shelves for entry in shelf.glob("*") if versions_in(entry)}
+        names = {entry.name for library in libraries for entry in library.glob("*") if versions_in(entry)}
         fix = did_you_mean(name, names, f"write it in {folder}/{name}/v1.yaml, or give its path")
-    message = f"there is no `{text}` in {folder}/ or among the shipped {shelves[0].name}"
+    message = f"there is no `{text}` in {folder}/ or among the shipped {libraries[0].name}"
     return InputError(Problem(message, fix, referrer, "unknown-name"))

@@ -14,7 +14,7 @@ _FEWEST_LETTERS = 12  # "OK" and "Got it" are rightly said often.
 
 
 @dataclass(frozen=True)
-class _Said:
+class _Reply:
     turn: int
     words: frozenset[str]
     asked_about: frozenset[str]
@@ -24,10 +24,10 @@ class _Said:
 def find_loop(conversation: Conversation) -> Judgment:
     """`yes` where three of five successive replies, or messages within one reply, say nearly the same."""
     replies = list(_replies(conversation))
-    wholes = [_Said(turns[0][0], _words(*(turn for _, turn in turns)), about) for about, turns in replies]
+    wholes = [_Reply(turns[0][0], _words(*(turn for _, turn in turns)), about) for about, turns in replies]
     # Within a reply, "Let me check" before each tool call is no loop.
     parts = (
-        [_Said(number, _words(turn), about) for number, turn in turns if not turn.tool_calls]
+        [_Reply(number, _words(turn), about) for number, turn in turns if not turn.tool_calls]
         for about, turns in replies
     )
     if turns := next(filter(None, map(_repeated, (wholes, *parts))), ()):
@@ -54,7 +54,7 @@ def _words(*turns: Turn) -> frozenset[str]:
     return frozenset(word for turn in turns for word in re.findall(r"\w+", turn.text.casefold()))
 
 
-def _repeated(said: Sequence[_Said]) -> tuple[int, ...]:
+def _repeated(said: Sequence[_Reply]) -> tuple[int, ...]:
     for index, one in enumerate(said):
         turns = tuple(other.turn for other in said[index : index + _WITHIN] if _alike(one, other))
         if len(turns) >= _TIMES and sum(map(len, one.words)) >= _FEWEST_LETTERS:
@@ -62,7 +62,7 @@ def _repeated(said: Sequence[_Said]) -> tuple[int, ...]:
     return ()
 
 
-def _alike(one: _Said, other: _Said) -> bool:
+def _alike(one: _Reply, other: _Reply) -> bool:
     """The same words with another figure, or about another thing that was asked for, are not a repeat."""
     if len(one.words & other.words) < _ALIKE * len(one.words | other.words):
         return False

@@ -26,7 +26,7 @@ _NO_ANSWER = re.compile(
 
 @dataclass(frozen=True)
 class View:
-    """One unit, with no more of the case than it may see."""
+    """One unit, with no more of the judge's input than it may see."""
 
     unit: Unit
     judge_input: JudgeInput

@@ -37,8 +37,10 @@ def split(conversation: Conversation, levels: int | None = None) -> list[Unit]:
 
 
 def _levels_for(conversation: Conversation) -> int:
-    spoken = sum(turn.role in (Role.CUSTOMER, Role.AGENT) and bool(turn.text) for turn in conversation.turns)
-    return 1 + (spoken >= _TURNS_FOR_TWO_LEVELS) + (spoken >= _TURNS_FOR_THREE_LEVELS)
+    messages = sum(
+        turn.role in (Role.CUSTOMER, Role.AGENT) and bool(turn.text) for turn in conversation.turns
+    )
+    return 1 + (messages >= _TURNS_FOR_TWO_LEVELS) + (messages >= _TURNS_FOR_THREE_LEVELS)
 
 
 def _replies(conversation: Conversation) -> list[Unit]:
@@ -71,8 +73,8 @@ def _sections(conversation: Conversation, replies: Sequence[Unit]) -> list[Unit]
 
 def _words(conversation: Conversation, unit: Unit) -> set[str]:
     turns = conversation.turns[unit.first - 1 : unit.last]
-    spoken = " ".join(turn.text for turn in turns if turn.role in (Role.CUSTOMER, Role.AGENT))
-    return set(re.findall(r"\w{4,}", spoken.casefold()))
+    messages = " ".join(turn.text for turn in turns if turn.role in (Role.CUSTOMER, Role.AGENT))
+    return set(re.findall(r"\w{4,}", messages.casefold()))
 
 
 def _overlap(one: set[str], other: set[str]) -> float:

@@ -1,1 +1,1 @@
-"""Judging on Ray: the command leads a crew of workers, each with a share of the limits."""
+"""Judging on Ray: the command starts workers, each with a share of the limits."""

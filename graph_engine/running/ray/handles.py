@@ -1,4 +1,4 @@
-"""Ray's workers, as the command that leads them sees them."""
+"""Ray's workers, as the command that started them sees them."""
 
 import asyncio
 from collections.abc import Sequence
@@ -22,7 +22,7 @@ _LAST_WRITE_SECONDS = 60
 
 
 class WorkerHandle:
-    """One worker process, with the last that was heard of it."""
+    """One worker process, with its latest report."""
 
     def __init__(self, share: Settings) -> None:
         self.share = share
