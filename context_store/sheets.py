@@ -34,8 +34,6 @@ class Sheet:
     header: tuple[str, ...]
     """The names, trimmed. A column with no name is `column N`."""
     header_line: int
-    separator: str | None
-    """None for a workbook."""
     tab: str | None
     """None for a text file."""
     preamble: tuple[str, ...]
@@ -111,7 +109,7 @@ def _workbook_sheets(path: Path, expected: Collection[str], rounded: bool) -> li
             index = _header_index(sample, expected)
             line, header = sample[index]
             records = partial(unmerged_records, path, tab, rounded, line, _extent(header))
-            sheets.append(_sheet(path, sample, index, None, tab, records))
+            sheets.append(_sheet(path, sample, index, tab, records))
     return sheets
 
 
@@ -128,7 +126,7 @@ def _delimited_sheets(path: Path, expected: Collection[str]) -> list[Sheet]:
     records = partial(_delimited_records, path, separator, first_line, strict=True, spaced=spaced)
     if spaced:
         sample = _sample(path, separator, first_line, spaced=True)
-    return [_sheet(path, sample, index, separator, None, records)]
+    return [_sheet(path, sample, index, None, records)]
 
 
 def _declared_separator(path: Path) -> str | None:
@@ -165,17 +163,12 @@ def _delimited_records(
 
 
 def _sheet(
-    path: Path,
-    sample: list[_Record],
-    index: int,
-    separator: str | None,
-    tab: str | None,
-    records: Callable[[], Iterator[_Record]],
+    path: Path, sample: list[_Record], index: int, tab: str | None, records: Callable[[], Iterator[_Record]]
 ) -> Sheet:
     line, cells = sample[index]
     header = tuple(name.strip() or f"column {n}" for n, name in enumerate(cells[: _extent(cells)], start=1))
     preamble = tuple(", ".join(filter(None, map(str.strip, above))) for _, above in sample[:index])
-    return Sheet(path, header, line, separator, tab, preamble, records)
+    return Sheet(path, header, line, tab, preamble, records)
 
 
 def _fit(sample: list[_Record], expected: Collection[str]) -> tuple[int, int, int]:

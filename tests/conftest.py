@@ -6,7 +6,8 @@ from hypothesis import HealthCheck, settings
 
 from graph_engine.cli.main import main
 from tests.support.browser import browser  # noqa: F401
-from tests.support.measuring import Finished
+from tests.support.measuring import Finished, as_marked
+from tests.support.server import ScriptedServer
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=[HealthCheck.too_slow]
@@ -36,6 +37,13 @@ def project(tmp_path, monkeypatch):
     """An empty working folder, which also holds the default store."""
     monkeypatch.chdir(tmp_path)
     return tmp_path
+
+
+@pytest.fixture
+def server():
+    """A model server that answers as each conversation is marked."""
+    with ScriptedServer(as_marked) as scripted:
+        yield scripted
 
 
 @pytest.fixture

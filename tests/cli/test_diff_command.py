@@ -27,12 +27,6 @@ CHATS = [
 
 
 @pytest.fixture
-def server():
-    with ScriptedServer(as_marked) as running:
-        yield running
-
-
-@pytest.fixture
 def graphs(project):
     return lambda new, old=POLITE_AND_DONE: [write("old.yaml", old), write("new.yaml", new)]
 

@@ -3,17 +3,11 @@ from contextlib import closing
 
 import pytest
 
-from tests.support.measuring import POLITE_AND_DONE, as_marked, chat, on, write, write_conversations
-from tests.support.server import ScriptedServer, prompt_text
+from tests.support.measuring import POLITE_AND_DONE, chat, on, write, write_conversations
+from tests.support.server import prompt_text
 
 WITH_FACTS = POLITE_AND_DONE.replace("measures: success", "evidence: true")
 PER_ASK = POLITE_AND_DONE.replace("measures: success", "per: ask")
-
-
-@pytest.fixture
-def server():
-    with ScriptedServer(as_marked) as server:
-        yield server
 
 
 @pytest.fixture

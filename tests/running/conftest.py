@@ -1,14 +1,7 @@
 import pytest
 
 import graph_engine
-from tests.support.measuring import POLITE_AND_DONE, as_marked, write
-from tests.support.server import ScriptedServer
-
-
-@pytest.fixture
-def server():
-    with ScriptedServer(as_marked) as scripted:
-        yield scripted
+from tests.support.measuring import POLITE_AND_DONE, write
 
 
 @pytest.fixture

@@ -12,17 +12,11 @@ from graph_engine.store import runs
 from graph_engine.store.database import Store
 from graph_engine.store.erasure import delete_run
 from tests.support.grading import MANNERS, by_last_mark, talk
-from tests.support.measuring import POLITE_AND_DONE, as_marked, chat, on, write, write_conversations
+from tests.support.measuring import POLITE_AND_DONE, chat, on, write, write_conversations
 from tests.support.reviewing import chats, hire, judge_run, saying, work
 from tests.support.server import ScriptedServer, prompt_text
 
 pytestmark = pytest.mark.usefixtures("location")
-
-
-@pytest.fixture
-def server():
-    with ScriptedServer(as_marked) as server:
-        yield server
 
 
 @pytest.fixture
