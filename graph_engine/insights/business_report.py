@@ -103,7 +103,7 @@ def _masked(shown: Mapping[str, Any], judges: Collection[str], hide: Mask) -> di
         for turn in shown.get("turns", ())
         if turn["role"] in _SEEN_BY_THE_CUSTOMER and turn["text"]
     ]
-    # A reason can quote a tool's result or a note, so a merchant gets the asks in its place.
+    # A reason can quote a tool's result or a note, so a business gets the asks in its place.
     verdicts = [
         {
             "judge": verdict["judge"],

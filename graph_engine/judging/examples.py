@@ -1,4 +1,4 @@
-"""A judge's labelled examples, as cases that can be judged."""
+"""A judge's labelled examples, as inputs that can be judged."""
 
 from collections.abc import Iterator
 from dataclasses import replace

@@ -56,7 +56,7 @@ class Endpoint:
             return await self._ask_until_answered(prompt, schema)
 
     async def exchange(self, body: dict[str, Any], read: Callable[[Completion], Read]) -> Read:
-        """Post any body, with the same retries, pace and budget. `read` may raise CallFailed."""
+        """Post any body, with the same retries, rate limit and budget. `read` may raise CallFailed."""
         async with self._slot():
             tries = Tries(self.settings.timeout)
             while True:

@@ -24,7 +24,7 @@ class Usage:
         return self.input_tokens + self.output_tokens
 
     def since(self, earlier: "Usage") -> "Usage":
-        """What was added to an earlier reading of the same meter."""
+        """What was added to an earlier count of the same usage."""
         return Usage(
             self.requests - earlier.requests,
             self.input_tokens - earlier.input_tokens,

@@ -69,10 +69,10 @@ def _refuse_flags_for_ray(settings: Settings) -> None:
 
 
 def open_executor(
-    store: Store, pool: ModelPool, all_assignments: list[Assignments], settings: Settings
+    store: Store, pool: ModelPool, run_assignments: list[Assignments], settings: Settings
 ) -> AbstractAsyncContextManager[Executor]:
     if settings.executor == "local":
         return nullcontext(_Local(store, pool, settings))
     from graph_engine.running.ray.executor import on_ray
 
-    return on_ray(store, pool, all_assignments, settings)
+    return on_ray(store, pool, run_assignments, settings)

@@ -66,7 +66,7 @@ def _answerable(name: str, judge: Judge, pool: ModelPool) -> Judge:
 
 
 def audit_input(dialogue: Dialogue, scenario: Scenario, user: str) -> Conversation:
-    """Judges never see metadata, so the scenario becomes the first turn. Code's findings are columns."""
+    """Judges never see metadata, so the scenario becomes the first turn. Code's checks are columns."""
     # Intents that the agent's silence left unraised are not the user's fault.
     intents = scenario.intents[: dialogue.raised or None]
     part = scenario.model_dump(include={"persona", "uncooperative", "facts"})

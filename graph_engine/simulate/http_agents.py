@@ -1,4 +1,4 @@
-"""Agents behind HTTP. They go through the same retries, pace and budget as every model."""
+"""Agents behind HTTP. They go through the same retries, rate limit and budget as every model."""
 
 import json
 from collections.abc import Callable, Mapping, Sequence

@@ -69,12 +69,13 @@ def reconciled_in(reason: str, sides: Sequence[Passage], now: PassageIndex) -> s
     had = [figures(side.text) for side in sides]
     disputed = figures(reason) - (had[0] & had[1] if had[1:] else frozenset())
     # What each side says of the matter today: its figures, less those that were never in dispute.
-    claims = [figures(h.text if h else "") - (was - disputed) for h, was in zip(current, had, strict=True)]
-    for n, (side, heir) in enumerate(zip(sides, current, strict=True)):
+    claims = [figures(p.text if p else "") - (was - disputed) for p, was in zip(current, had, strict=True)]
+    for n, (side, latest) in enumerate(zip(sides, current, strict=True)):
         claimed, others = had[n] & disputed, claims[1 - n] if claims[1:] else disputed - had[n]
-        gave_way = claimed - claims[n] and (claims[n] < claimed or claims[n] & others)
-        echoes = heir and heir.text != side.text and [one and one.text for one in current] == [heir.text] * 2
-        if heir is None or gave_way or echoes:
+        conceded = claimed - claims[n] and (claims[n] < claimed or claims[n] & others)
+        texts = [one and one.text for one in current]
+        now_identical = latest and latest.text != side.text and texts == [latest.text] * 2
+        if latest is None or conceded or now_identical:
             return side.path
     return None
 

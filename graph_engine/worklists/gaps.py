@@ -149,7 +149,7 @@ def _wordings(judged: Judged, judge: str, kind: Kind) -> list[str]:
 
 
 def _customers_words(judged: Judged, cited: Sequence[int]) -> str:
-    """For a judge that is not per ask: its reason can quote a note, which a merchant must not see."""
+    """For a judge that is not per ask: its reason can quote a note, which a business must not see."""
     said = {number: turn.text for number, turn in judged.conversation.said_by(Role.CUSTOMER)}
     return " ".join([said[number] for number in cited if number in said] or said.values())
 

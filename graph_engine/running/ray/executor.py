@@ -34,10 +34,10 @@ _SPENT = re.compile(r"^the budget of [\d,]+ (calls|tokens)")
 
 @asynccontextmanager
 async def on_ray(
-    store: Store, pool: ModelPool, all_assignments: list[Assignments], settings: Settings
+    store: Store, pool: ModelPool, run_assignments: list[Assignments], settings: Settings
 ) -> AsyncIterator["_RayExecutor"]:
     workers = settings.workers or _WORKERS
-    for model in (model for assignments in all_assignments for model in endpoint_models(assignments)):
+    for model in (model for assignments in run_assignments for model in endpoint_models(assignments)):
         if model.concurrency < workers:
             message = (
                 f"{workers} workers cannot share the concurrency of {model.concurrency} of `{model.name}`"
@@ -149,11 +149,11 @@ class _Dispatch:
 
     def _take_in(self, task: asyncio.Task[Report | None]) -> None:
         handle, number, items = self._out.pop(task)
-        report, last_heard = task.result(), handle.work.pop(number)
+        report, last_report = task.result(), handle.work.pop(number)
         if report is None:
             self._count_loss(items)
             self._executor.replace(handle)
-            self._put_back(items, last_heard)
+            self._put_back(items, last_report)
         elif report.error:
             self._retire(handle, report.error)
             self._put_back(items, report.work[number])
