@@ -9,7 +9,7 @@ from typing import Any
 from graph_engine.api.sync import wait_for
 from graph_engine.audits.fidelity.label_warnings import label_warnings
 from graph_engine.audits.fidelity.sample import Sample
-from graph_engine.audits.fitting.fit import Fit, Part, fit_judge, fittable
+from graph_engine.audits.fitting.fit import JudgeFit, Part, fit_judge, fittable
 from graph_engine.audits.fitting.training_data import training_examples
 from graph_engine.definitions.graph import Graph, JudgeUse
 from graph_engine.definitions.judge import Judge
@@ -40,7 +40,7 @@ def fit(
     conversations: Source | None = None,
     labels: LabelSource,
     **options: Any,
-) -> Fit:
+) -> JudgeFit:
     """Refit a judge's head or threshold, and write its next version in `judges/`.
 
     `options`: `refit` (`head` or `threshold`), `cluster`, `store`, `encoder`, and those that read

@@ -2,12 +2,12 @@
 
 from rich.console import Group, RenderableType
 
-from graph_engine.audits.fitting.fit import Fit
+from graph_engine.audits.fitting.fit import JudgeFit
 from graph_engine.report.audits import ndr_text
 from graph_engine.report.text import counted, grid, text
 
 
-def show_fit(fit: Fit) -> RenderableType:
+def show_fit(fit: JudgeFit) -> RenderableType:
     rows = [
         ["NDR before", ndr_text(fit.before.ndr, fit.before.ndr_interval)],
         ["NDR after, cross-validated", ndr_text(fit.after.ndr, fit.after.ndr_interval)],

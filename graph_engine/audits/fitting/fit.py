@@ -20,7 +20,7 @@ _LEFT_OUT = "no complete conversation, no yes or no, or one of the judge's examp
 
 
 @dataclass(frozen=True)
-class Fit:
+class JudgeFit:
     judge: str
     """The new `name@version`."""
     path: Path
@@ -84,7 +84,7 @@ def fittable(judge: Judge, wanted: Part | None) -> tuple[EmbeddedMethod, Part]:
 
 def fit_judge(
     judge: Judge, training_data: Sequence[TrainingExample], wanted: Part | None, encoder: Encoder, labels: int
-) -> Fit:
+) -> JudgeFit:
     embedded, part = fittable(judge, wanted)
     if part == "head":
         refit = refit_head(training_data, judge.examples, embedded.options.get("reads", "customer"), encoder)
@@ -100,4 +100,4 @@ def fit_judge(
     counts = confusion(before, truth, weights, clusters), confusion(after, truth, weights, clusters)
     name, path = write_version(judge, embedded, refit)
     difference = compare_ndr(after, before, truth, weights, clusters)
-    return Fit(name, path, part, refit.threshold, *counts, difference, labels - len(training_data))
+    return JudgeFit(name, path, part, refit.threshold, *counts, difference, labels - len(training_data))
