@@ -22,20 +22,54 @@ if TYPE_CHECKING:
     from graph_engine.api.scoring import score as score
     from graph_engine.api.simulating import curate as curate
     from graph_engine.api.simulating import simulate_agent as simulate_agent
+    from graph_engine.audits.fidelity.audit import Fidelity as Fidelity
+    from graph_engine.audits.fitting.fit import JudgeFit as JudgeFit
     from graph_engine.cli.main import main as main
     from graph_engine.conversations.transcript import Conversation as Conversation
+    from graph_engine.conversations.transcript import Role as Role
+    from graph_engine.conversations.transcript import Turn as Turn
+    from graph_engine.definitions.graph import Graph as Graph
+    from graph_engine.diffing.diff import Diff as Diff
     from graph_engine.errors import InputError as InputError
     from graph_engine.errors import RunStopped as RunStopped
+    from graph_engine.insights.explain import ConversationExplanation as ConversationExplanation
     from graph_engine.judging.rules import register_rule as register_rule
+    from graph_engine.logic.check_result import CheckResult as CheckResult
+    from graph_engine.planning.plan import Plan as Plan
     from graph_engine.results.result import Result as Result
+    from graph_engine.results.summary import Rate as Rate
+    from graph_engine.review.adjudications import Adjudication as Adjudication
+    from graph_engine.review.adjudications import AdjudicationKind as AdjudicationKind
+    from graph_engine.scoring.calibration import Calibration as Calibration
+    from graph_engine.scoring.scores import Scores as Scores
+    from graph_engine.simulate.outcome import Simulation as Simulation
+    from graph_engine.simulate.selection import Curation as Curation
+    from graph_engine.verdict import Verdict as Verdict
 
 # Each name is imported when it is first used, so that the command starts without the heavy libraries.
 _HOMES = {
+    "Adjudication": "review.adjudications",
+    "AdjudicationKind": "review.adjudications",
+    "Calibration": "scoring.calibration",
+    "CheckResult": "logic.check_result",
     "Conversation": "conversations.transcript",
+    "ConversationExplanation": "insights.explain",
+    "Curation": "simulate.selection",
+    "Diff": "diffing.diff",
+    "Fidelity": "audits.fidelity.audit",
+    "Graph": "definitions.graph",
     "InputError": "errors",
+    "JudgeFit": "audits.fitting.fit",
+    "Plan": "planning.plan",
+    "Rate": "results.summary",
     "Result": "results.result",
     "Review": "api.reviewing",
+    "Role": "conversations.transcript",
     "RunStopped": "errors",
+    "Scores": "scoring.scores",
+    "Simulation": "simulate.outcome",
+    "Turn": "conversations.transcript",
+    "Verdict": "verdict",
     "aggregate": "api.measuring",
     "calibrate": "api.scoring",
     "check": "api.authoring",
@@ -60,10 +94,12 @@ _HOMES = {
 __all__ = list(_HOMES)
 
 
-def __getattr__(name: str) -> object:
-    if name not in _HOMES:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+if not TYPE_CHECKING:  # A type checker that saw this would accept any misspelt name.
+
+    def __getattr__(name: str) -> object:
+        if name not in _HOMES:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
 
 
 def __dir__() -> list[str]:

@@ -71,6 +71,10 @@ class RunStopped(GraphEngineError):
     """Judging cannot go on (a bad key, no quota, a spent budget). What was judged so far is kept."""
 
 
+class IgnoredOptionWarning(UserWarning):
+    """An option was given that changes nothing."""
+
+
 def refuse(message: str, fix: str = "", location: Location | None = None) -> InputError:
     """An error for one problem: `raise refuse(...)`."""
     return InputError(Problem(message, fix, location))

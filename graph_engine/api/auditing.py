@@ -1,7 +1,7 @@
 """How far judges can be trusted, and rates corrected for their errors."""
 
 from pathlib import Path
-from typing import Any
+from typing import Unpack
 
 import polars as pl
 
@@ -11,6 +11,7 @@ from graph_engine.audits.fidelity.label_warnings import judges_fitted_on
 from graph_engine.audits.fidelity.records import record_fidelity
 from graph_engine.definitions.graph import Graph
 from graph_engine.errors import refuse
+from graph_engine.options.keywords import FidelityKeywords
 from graph_engine.options.project import resolve
 from graph_engine.options.settings import RateOptions
 from graph_engine.results.judged import read_judged
@@ -28,16 +29,15 @@ def fidelity(
     run: str | None = None,
     labels: LabelSource,
     golden: bool = False,
-    **options: Any,
+    **options: Unpack[FidelityKeywords],
 ) -> Fidelity:
     """Score a table of verdicts, or a stored run, against labels, and correct its rates.
 
     The labels are a random sample of the conversations unless `golden`. An audit of a run is stored.
-    `options`: `precision`, `min_ndr`, `not_blind`, `weight`, `cluster`, `store`.
     """
     if (verdicts is None) == (run is None):
         raise refuse("an audit needs one source of verdicts", "give either --verdicts TABLE or --run ID")
-    settings, decider = resolve(FidelityOptions, options | {"golden": golden}), decider_for(graph)
+    settings, decider = resolve(FidelityOptions, {**options, "golden": golden}), decider_for(graph)
     design = RateOptions(weight=settings.weight, cluster=settings.cluster)
     reference = read_labels(labels, decider.graph)
     if verdicts is not None:

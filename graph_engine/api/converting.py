@@ -2,21 +2,19 @@
 
 import json
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 from graph_engine.conversations.native import to_record
 from graph_engine.errors import Location, refuse
 from graph_engine.files import replacing
+from graph_engine.options.keywords import ReadKeywords
 from graph_engine.options.project import resolve
 from graph_engine.options.settings import ReadOptions
 from graph_engine.running.sources import Rejects, Source, read_source
 
 
-def convert(conversations: Source, out: str | Path, **options: Any) -> dict[str, Any]:
-    """Write JSON Lines, and count what was left out.
-
-    `options`: `map`, `business`, `skip_invalid`, `tool_error_pattern`.
-    """
+def convert(conversations: Source, out: str | Path, **options: Unpack[ReadKeywords]) -> dict[str, Any]:
+    """Write JSON Lines, and count what was left out."""
     settings, path = resolve(ReadOptions, options), Path(out)
     if path.suffix.lower() not in (".jsonl", ".ndjson"):
         raise refuse("the native format is JSON Lines", "end the name in .jsonl", Location(str(path)))

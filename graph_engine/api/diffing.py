@@ -3,11 +3,12 @@
 from collections.abc import Collection, Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 import polars as pl
 
 from graph_engine.api.graphs import GraphSource, decider_for
+from graph_engine.api.outputs import check_out, written
 from graph_engine.api.sync import wait_for
 from graph_engine.diffing.diff import Diff
 from graph_engine.diffing.meaning import Meaning
@@ -18,6 +19,7 @@ from graph_engine.errors import refuse
 from graph_engine.judging.calls import Calls
 from graph_engine.logic.decider import Decider
 from graph_engine.models.usage import Usage
+from graph_engine.options.keywords import DiffKeywords
 from graph_engine.options.project import resolve
 from graph_engine.options.settings import (
     ChangeOptions,
@@ -49,14 +51,27 @@ def diff(
     *,
     verdicts: str | Path | pl.DataFrame | None = None,
     conversations: Source | None = None,
+    out: str | Path | None = None,
     progress: Progress | None = None,
-    **options: Any,
+    **options: Unpack[DiffKeywords],
 ) -> Diff:
     """Compare two graphs, two runs (an id, `latest` or `latest~N`), or a run and a graph.
 
     Graphs are compared in meaning and, given `verdicts` or `conversations`, on those too. `options` are
-    the flags of `graph-engine diff`, with `_` for `-`: `max_drop`, `by`, `context`, `model`, `store`, ...
+    the flags of `graph-engine diff`, with `_` for `-`. `out` saves the conversations that changed.
     """
+    check_out(out, verdicts, conversations)
+    return written(_compare(old, new, verdicts, conversations, progress, options), out)
+
+
+def _compare(
+    old: GraphSource,
+    new: GraphSource,
+    verdicts: str | Path | pl.DataFrame | None,
+    conversations: Source | None,
+    progress: Progress | None,
+    options: Mapping[str, Any],
+) -> Diff:
     given = _typed(options)
     _refuse_unused(given, {"fail_under", "fail_over"}, "in a diff", "use --max-drop RATE=X")
     settings = _settings(options)

@@ -1,5 +1,7 @@
 """Why a conversation of a stored run ended where it did."""
 
+from pathlib import Path
+
 from graph_engine.api.storage import open_store
 from graph_engine.insights.explain import ConversationExplanation, explain_conversation
 from graph_engine.insights.explain_prompts import Sent, requests_behind
@@ -9,13 +11,13 @@ from graph_engine.store.database import Store
 from graph_engine.store.runs import find_run, run_graph
 
 
-def explain(run: str, conversation: str, *, store: object = None) -> ConversationExplanation:
+def explain(run: str, conversation: str, *, store: str | Path | None = None) -> ConversationExplanation:
     """A conversation's end state, with the rule, verdicts and evidence behind it. `run` may be `latest`."""
     with open_store(store) as opened:
         return _explained(opened, find_run(opened, run, finished=False).id, conversation)
 
 
-def sent_for(run: str, conversation: str, judge: str, *, store: object = None) -> Sent:
+def sent_for(run: str, conversation: str, judge: str, *, store: str | Path | None = None) -> Sent:
     """The requests that gave one judge's verdict."""
     with open_store(store) as opened:
         record = find_run(opened, run, finished=False)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Unpack
 
 from graph_engine.api.sync import wait_for
 from graph_engine.audits.fidelity.label_warnings import label_warnings
@@ -17,7 +17,8 @@ from graph_engine.definitions.loading.load import load_judge
 from graph_engine.errors import refuse
 from graph_engine.logic.decider import Decider
 from graph_engine.models.encoder import Encoder
-from graph_engine.options.project import resolve
+from graph_engine.options.keywords import FitKeywords, StoredFitKeywords, keys
+from graph_engine.options.project import resolve, warn_ignored
 from graph_engine.options.settings import EMBEDDED, RateOptions, Settings
 from graph_engine.results.judged import read_judged
 from graph_engine.results.stored import load_result
@@ -39,18 +40,17 @@ def fit(
     run: str | None = None,
     conversations: Source | None = None,
     labels: LabelSource,
-    **options: Any,
+    **options: Unpack[FitKeywords],
 ) -> JudgeFit:
-    """Refit a judge's head or threshold, and write its next version in `judges/`.
-
-    `options`: `refit` (`head` or `threshold`), `cluster`, `store`, `encoder`, and those that read
-    conversations.
-    """
+    """Refit a judge's head or threshold, and write its next version in `judges/`."""
     if (run is None) == (conversations is None):
         raise refuse(
             "a fit needs one source of conversations", "give either --run ID or --conversations FILE"
         )
-    settings, base = resolve(FitOptions, options | {"model": EMBEDDED}), load_judge(judge)
+    settings, base = resolve(FitOptions, {**options, "model": EMBEDDED, "judges": {}}), load_judge(judge)
+    warn_ignored(options, options.keys() - keys(FitKeywords), "on a fit")
+    if run is not None:
+        warn_ignored(options, keys(FitKeywords) - keys(StoredFitKeywords), "on a fit to a stored run")
     fittable(base, settings.refit)
     with Store(settings.store, create=run is None) as store:
         record = find_run(store, run) if run is not None else None

@@ -1,11 +1,11 @@
 """A run, a result or a diff as one HTML page, and its work lists as CSV."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from itertools import chain, zip_longest
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 import polars as pl
 
@@ -15,7 +15,8 @@ from graph_engine.errors import Location, refuse, reported_as_input
 from graph_engine.files import write_text
 from graph_engine.insights.grades import grade_report_data
 from graph_engine.insights.report_data import ReportData, RunReportData, business_report_data, run_report_data
-from graph_engine.options.project import resolve
+from graph_engine.options.keywords import RateKeywords, StoredRunKeywords, keys
+from graph_engine.options.project import resolve, warn_ignored
 from graph_engine.options.settings import RateOptions, StoreOptions
 from graph_engine.report.html.grades import scores_page
 from graph_engine.report.html.page import business_page, diff_page, run_page
@@ -43,20 +44,26 @@ class Report:
 
 def write_report(
     subject: Subject,
-    path: str | Path,
+    path: str | Path | None = None,
     *,
+    out: str | Path | None = None,
     business: str | None = None,
     lists: str | Path | None = None,
-    **options: Any,
+    **options: Unpack[StoredRunKeywords],
 ) -> list[Path]:
     """Write the page of a run (`latest`, or its id), a `Result` or a `Diff`. Returns the files written.
 
     With `business`, it is a page to send that merchant. `lists` is a folder for the work lists, as CSV.
-    `options`: `store`, `by`, `min_slice`, `weight`, `cluster`.
+    `out` is the command's name for `path`, which is report.html by default.
     """
+    if path is not None and out is not None:
+        raise refuse("both `path` and `out` are given", "leave out one")
+    path = path or out or "report.html"
     if Path(path).suffix.lower() not in (".html", ".htm"):
         raise refuse("a report is an HTML page", "name a file that ends in .html", Location(str(path)))
     report = _report(subject, business, options)
+    if isinstance(subject, Diff) or report.report_data is None:
+        warn_ignored(options, keys(RateKeywords), "on the page of a diff or of grades")
     tables = {Path(lists) / name: table for name, table in _lists(report.report_data)} if lists else {}
     write_text(Path(path), report.page)
     for target, table in tables.items():
@@ -69,9 +76,9 @@ def report_page(subject: Subject, *, business: str | None = None, **options: Any
     return _report(subject, business, options).page
 
 
-def _report(subject: Subject, business: str | None, options: dict[str, Any]) -> Report:
+def _report(subject: Subject, business: str | None, options: Mapping[str, Any]) -> Report:
     # A project's gates may name another graph's rates, and a report passes or fails nothing.
-    settings = resolve(ReportOptions, {"fail_under": {}, "fail_over": {}} | options)
+    settings = resolve(ReportOptions, {"fail_under": {}, "fail_over": {}, **options})
     if isinstance(subject, Diff):
         return _of_diff(subject, business, settings)
     if isinstance(subject, str) and (page := _scores_page(subject, business, settings)):
@@ -126,7 +133,7 @@ def _opened(subject: str | Result, settings: ReportOptions) -> Iterator[tuple[St
         yield store, subject
 
 
-def _with_options(result: Result, settings: ReportOptions, given: dict[str, Any]) -> Result:
+def _with_options(result: Result, settings: ReportOptions, given: Mapping[str, Any]) -> Result:
     changed = {
         name: getattr(settings, name) for name in RateOptions.model_fields if given.get(name) is not None
     }

@@ -1,8 +1,9 @@
 """The review loop, from Python."""
 
+import json
 from enum import StrEnum
 from pathlib import Path
-from typing import Any, Self, TypeVar
+from typing import Any, Self, TypeVar, Unpack
 
 import polars as pl
 
@@ -12,15 +13,18 @@ from graph_engine.audits.fidelity.audit import Fidelity
 from graph_engine.audits.fidelity.records import PEOPLE, record_people
 from graph_engine.conversations.native import to_record
 from graph_engine.errors import did_you_mean, refuse
+from graph_engine.files import write_text
+from graph_engine.options.keywords import ReviewSampleKeywords
 from graph_engine.options.project import validate
 from graph_engine.results.judged import one_judged
 from graph_engine.review import exports, golden, people, raters, samples
-from graph_engine.review.adjudications import Adjudication, Route, routed
+from graph_engine.review.adjudications import Adjudication, AdjudicationKind, routed
 from graph_engine.review.imports import import_labels
 from graph_engine.review.progress import interval_caveats, is_independent, progress, sample_items
 from graph_engine.review.workflows import compare_sample
 from graph_engine.store.reviews.people import ReviewerRole
 from graph_engine.store.reviews.samples import Stage
+from graph_engine.tables.files import write_table
 
 Word = TypeVar("Word", bound=StrEnum)
 
@@ -64,7 +68,7 @@ class Review:
         """Everyone, with their results on golden jobs."""
         return raters.golden_scores(self._store)
 
-    def sample(self, run: str = "latest", **design: Any) -> dict[str, Any]:
+    def sample(self, run: str = "latest", **design: Unpack[ReviewSampleKeywords]) -> dict[str, Any]:
         """Queue part of a run for review. `design` is the flags of `review sample`, with `_` for `-`."""
         return progress(self._store, samples.draw_sample(self._store, run, validate(samples.Design, design)))
 
@@ -75,10 +79,15 @@ class Review:
     def status(self) -> list[dict[str, Any]]:
         return [progress(self._store, sample) for sample in samples.all_samples(self._store)]
 
-    def adjudications(self, sample: str | None = None) -> dict[Route, list[Adjudication]]:
-        """The three lists, of one sample or of all."""
+    def adjudications(
+        self, sample: str | None = None, *, out: str | Path | None = None
+    ) -> dict[AdjudicationKind, list[Adjudication]]:
+        """The three lists, of one sample or of all. `out` saves them as one table."""
         chosen = [samples.find_sample(self._store, sample)] if sample else samples.all_samples(self._store)
-        return routed(item for one in chosen for item in sample_items(self._store, one))
+        lists = routed(item for one in chosen for item in sample_items(self._store, one))
+        if out:
+            write_table(exports.adjudication_table(lists), Path(out))
+        return lists
 
     def compare(self, sample: str = "latest") -> dict[str, Any]:
         """Judge-only, human-only and combined fidelity. It is refused while jobs are pending."""
@@ -104,8 +113,13 @@ class Review:
         audit.warnings += interval_caveats(items)
         return audit
 
-    def labels(self, sample: str = "latest", kind: str = "reference") -> pl.DataFrame:
+    def labels(
+        self, sample: str = "latest", kind: str = "reference", *, out: str | Path | None = None
+    ) -> pl.DataFrame:
         """`kind`: `reference`, `first`, `final`, `history`, `to_review` or `to_audit`."""
+        return _saved(self._labels(sample, kind), out)
+
+    def _labels(self, sample: str, kind: str) -> pl.DataFrame:
         found = samples.find_sample(self._store, sample)
         items = sample_items(self._store, found)
         match _word(Table, kind):
@@ -140,13 +154,15 @@ class Review:
     def golden_versions(self) -> list[dict[str, Any]]:
         return golden.versions(self._store)
 
-    def golden_labels(self, version: int | None = None, *, everything: bool = False) -> pl.DataFrame:
+    def golden_labels(
+        self, version: int | None = None, *, everything: bool = False, out: str | Path | None = None
+    ) -> pl.DataFrame:
         """A label table for `fidelity(golden=True)`; with `everything`, a list of all the labels."""
         entries = golden.golden_set(self._store, version)
-        return exports.golden_listing(entries) if everything else exports.golden_table(entries)
+        return _saved(exports.golden_listing(entries) if everything else exports.golden_table(entries), out)
 
     def golden_conversations(
-        self, version: int | None = None, *, everything: bool = False
+        self, version: int | None = None, *, everything: bool = False, out: str | Path | None = None
     ) -> list[dict[str, Any]]:
         """The conversations of `golden_labels` in the native format, to run a new judge on."""
         runs = {sample.id: sample.run for sample in samples.all_samples(self._store)}
@@ -154,7 +170,16 @@ class Review:
         wanted = {
             one.conversation: runs[one.sample] for one in entries if everything or one.weight is not None
         }
-        return [to_record(one_judged(self._store, run, one).conversation) for one, run in wanted.items()]
+        records = [to_record(one_judged(self._store, run, one).conversation) for one, run in wanted.items()]
+        if out:
+            write_text(Path(out), "".join(json.dumps(record) + "\n" for record in records))
+        return records
+
+
+def _saved(frame: pl.DataFrame, out: str | Path | None) -> pl.DataFrame:
+    if out:
+        write_table(frame, Path(out))
+    return frame
 
 
 def _word(kind: type[Word], given: str) -> Word:

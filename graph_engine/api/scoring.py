@@ -4,17 +4,25 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 import polars as pl
 from pydantic import NonNegativeFloat
 
+from graph_engine.api.outputs import check_out, written
 from graph_engine.api.sync import wait_for
 from graph_engine.definitions.loading.calibration import OriginEntry, save_calibration
 from graph_engine.definitions.loading.rubric_file import ScaleText, load_rubric
 from graph_engine.definitions.rubric import Rubric
 from graph_engine.errors import InputError, Problem, refuse
-from graph_engine.options.project import resolve
+from graph_engine.options.keywords import (
+    CalibrateKeywords,
+    MethodKeywords,
+    ModelChoiceKeywords,
+    ScoreKeywords,
+    keys,
+)
+from graph_engine.options.project import resolve, warn_ignored
 from graph_engine.options.settings import (
     ContextOptions,
     JudgingOptions,
@@ -30,7 +38,13 @@ from graph_engine.scoring.calibration import Calibration, fit_ratings
 from graph_engine.scoring.ratings import COLUMNS, Ratings, has_level_scores
 from graph_engine.scoring.score_run import StoredConversations, score_conversations
 from graph_engine.scoring.scorer import ScoreSettings, origin_entry
-from graph_engine.scoring.scores import ScoredConversation, Scores, load_scored, load_scores
+from graph_engine.scoring.scores import (
+    ScoredConversation,
+    Scores,
+    load_scored,
+    load_scores,
+    require_no_ratings,
+)
 from graph_engine.store.database import Store
 from graph_engine.tables.files import TableFile, read_table
 
@@ -52,24 +66,32 @@ def score(
     conversations: Source | None = None,
     *,
     run: str | None = None,
+    out: str | Path | None = None,
     progress: Progress | None = None,
-    **options: Any,
+    **options: Unpack[ScoreKeywords],
 ) -> Scores:
     """Grade conversations, or those of a stored `run`. With a `run` and no rubric, read a score run back.
 
-    `options` are the flags of `graph-engine score`: `model`, `levels`, `trials`, `relevance`, `context`, ...
+    `options` are the flags of `graph-engine score`, with `_` for `-`. `out` saves a row for each grade.
     """
+    check_out(out, conversations)
+    if out:
+        require_no_ratings(Path(out))
     if conversations is not None and run:
         raise refuse("both conversations and --run are given", "leave out one")
     if rubric is None and run:
         with Store(resolve(StoreOptions, options).store, create=False) as store:
-            return load_scores(store, run)
+            return written(load_scores(store, run), out)
     if rubric is None or (conversations is None and not run):
         raise refuse("there is nothing to score", "give a rubric, and files of conversations or --run ID")
     loaded, settings = load_rubric(rubric), score_settings(options)
+    warn_ignored(options, ["encoder"], "on grades, which need an endpoint")
+    if run:
+        warn_ignored(options, ["map"], "on a stored run")
     with Store(settings.store, create=not run) as store:
         source = StoredConversations(store, run) if run else conversations or ()
-        return load_scores(store, wait_for(score_conversations(store, loaded, source, settings, progress)))
+        scored = wait_for(score_conversations(store, loaded, source, settings, progress))
+        return written(load_scores(store, scored), out)
 
 
 def score_settings(options: Mapping[str, Any]) -> ScoreSettings:
@@ -90,7 +112,7 @@ def calibrate(
     *,
     run: str | None = None,
     rubric: str | Path | None = None,
-    **options: Any,
+    **options: Unpack[CalibrateKeywords],
 ) -> Calibration:
     """Fit level weights and a bias to people's ratings, and save them for `score` and for graphs.
 
@@ -98,6 +120,9 @@ def calibrate(
     Such a table is saved only if it says what scored it: by its `run` column, or `rubric` and `model`.
     """
     settings, table = resolve(CalibrateSettings, options), read_table(ratings, COLUMNS)
+    warn_ignored(options, options.keys() - keys(CalibrateKeywords), "on a calibration")
+    if not rubric:
+        warn_ignored(options, keys(ModelChoiceKeywords, MethodKeywords), "on a calibration with no `rubric`")
     own_scores = has_level_scores(table) and not run
     if rubric and not own_scores:
         fix = "leave it out: a score run knows its rubric"

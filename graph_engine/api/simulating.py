@@ -2,13 +2,15 @@
 
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 from graph_engine.api.graphs import decider_for
+from graph_engine.api.outputs import written
 from graph_engine.api.sync import wait_for
 from graph_engine.errors import Location, refuse
 from graph_engine.logic.decider import Decider
-from graph_engine.options.project import resolve, validate
+from graph_engine.options.keywords import CurateKeywords, SimulateKeywords, keys
+from graph_engine.options.project import resolve, validate, warn_ignored
 from graph_engine.options.settings import Settings
 from graph_engine.results.judged import read_judged
 from graph_engine.results.stored import load_result
@@ -16,7 +18,7 @@ from graph_engine.running.model_pool import ModelPool
 from graph_engine.running.run import Progress, assignments_for, judge_conversations, open_intake
 from graph_engine.simulate import gate
 from graph_engine.simulate.options import CurationOptions, GateOptions, SimulationOptions
-from graph_engine.simulate.outcome import Simulation
+from graph_engine.simulate.outcome import Simulation, require_writable
 from graph_engine.simulate.profile import read_profile
 from graph_engine.simulate.python_agent import Function
 from graph_engine.simulate.scenarios import Scenario, ScenarioSet, read_scenarios, write_scenarios
@@ -29,25 +31,49 @@ Files = str | Path | Iterable[str | Path]
 
 
 def simulate_agent(
-    scenarios: Files, agent: str | Function, *, progress: Progress | None = None, **options: Any
+    scenarios: Files,
+    agent: str | Function,
+    *,
+    out: str | Path | None = None,
+    apart: str | Path | None = None,
+    progress: Progress | None = None,
+    **options: Unpack[SimulateKeywords],
 ) -> Simulation:
     """Play scenarios against an agent: a function, `file.py:function`, `module:function` or a URL.
 
-    `options` are the flags of `graph-engine simulate`, with `_` for `-`: `user`, `model`, `repeats`, ...
+    `options` are the flags of `graph-engine simulate`, with `_` for `-`. `out` saves the usable
+    conversations, and `apart` those that were set apart.
     """
+    _check_outputs([Path(path) for path in (out, apart) if path])
     settings = resolve(SimulationOptions, options)
     decider = decider_for(settings.simulator_graph)
     with Store(settings.store) as store:
-        return wait_for(
+        simulation = wait_for(
             run_simulation(store, _paths(scenarios), agent, decider, settings, progress or _quiet)
         )
+    if apart:
+        simulation.write_apart(apart)
+    return written(simulation, out)
+
+
+def _check_outputs(paths: Sequence[Path]) -> None:
+    for path in paths:
+        require_writable(path)
+    if len({path.resolve() for path in paths}) < len(paths):
+        raise refuse("--out and --apart name the same file", "give each its own")
 
 
 def curate(
-    run: str, out: str | Path, *, states: Sequence[str] = (), version: int = 1, **options: Any
+    run: str,
+    out: str | Path,
+    *,
+    states: str | Sequence[str] = (),
+    version: int = 1,
+    **options: Unpack[CurateKeywords],
 ) -> Curation:
     """Write a scenario for each of a run's conversations in `states`, which are end states or nodes."""
     path, settings = Path(out), resolve(CurationOptions, options)
+    warn_ignored(options, options.keys() - keys(CurateKeywords), "on the making of scenarios")
     states = [states] if isinstance(states, str) else states
     if path.exists():
         fix = "name a new file, so that no correction is lost"

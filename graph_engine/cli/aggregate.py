@@ -20,4 +20,4 @@ def aggregate(
     options: dict[str, Any],
 ) -> Output:
     """Give the end states and rates of a table of verdicts, with no model."""
-    return present(lambda: graph_engine.aggregate(graph, table, **options), out)
+    return present(graph_engine.aggregate(graph, table, out=out, **options))

@@ -3,13 +3,12 @@
 import inspect
 import json
 import sys
+import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import wraps
-from itertools import product
-from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -18,12 +17,12 @@ from rich.console import RenderableType
 from graph_engine.cli.flags import Flags, as_options
 from graph_engine.errors import (
     GraphEngineError,
+    IgnoredOptionWarning,
     InputError,
-    Location,
     RunStopped,
-    refuse,
     reported_as_input,
 )
+from graph_engine.files import require_not_input
 from graph_engine.report.text import printable, show, terminal, text
 
 _JSON = Annotated[bool, typer.Option("--json", help="Print one JSON object, and all else to stderr.")]
@@ -55,7 +54,7 @@ def command(*groups: Flags) -> Callable[[Callable[..., Output]], Callable[..., N
     def decorate(function: Callable[..., Output]) -> Callable[..., None]:
         @wraps(function)
         def invoke(*, as_json: bool, **given: Any) -> None:
-            with _errors_printed(as_json), reported_as_input():
+            with _errors_printed(as_json), _ignored_options_printed(), reported_as_input():
                 options = as_options({name: given.pop(name) for name in shared})
                 _protect_inputs(given)
                 output = function(**given, **({"options": options} if shared else {}))
@@ -70,14 +69,9 @@ def command(*groups: Flags) -> Callable[[Callable[..., Output]], Callable[..., N
 
 def _protect_inputs(given: Mapping[str, Any]) -> None:
     """Refuse an output that is one of the command's own input files."""
-    outputs = [given[name] for name in _OUTPUTS if given.get(name)]
-    values = [value for name, value in given.items() if name not in _OUTPUTS]
-    inputs = [one for value in values for one in (value if isinstance(value, list) else [value])]
-    for out, source in product(outputs, inputs):
-        if isinstance(source, Path) and out.is_file() and source.is_file() and out.samefile(source):
-            raise refuse(
-                "this file is read, so it cannot also be written", "name another", Location(str(out))
-            )
+    inputs = [value for name, value in given.items() if name not in _OUTPUTS and not isinstance(value, str)]
+    for out in filter(None, map(given.get, _OUTPUTS)):
+        require_not_input(out, *inputs)
 
 
 def _add_flags(function: Any, shared: Flags) -> None:
@@ -97,7 +91,27 @@ def _print(output: Output, as_json: bool) -> None:
     else:
         show(output.view)
     for warning in output.warnings:
-        terminal(stderr=True).print(text(f"warning: {warning}", "yellow"), soft_wrap=True)
+        _warn(warning)
+
+
+def _warn(warning: object) -> None:
+    terminal(stderr=True).print(text(f"warning: {warning}", "yellow"), soft_wrap=True)
+
+
+@contextmanager
+def _ignored_options_printed() -> Iterator[None]:
+    """As the command's other warnings are, with no line of source."""
+    usual = warnings.showwarning
+
+    def shown(message: Warning | str, *rest: Any, **named: Any) -> None:
+        if isinstance(message, IgnoredOptionWarning):
+            _warn(message)
+        else:
+            usual(message, *rest, **named)
+
+    with warnings.catch_warnings(action="always", category=IgnoredOptionWarning):
+        warnings.showwarning = shown
+        yield
 
 
 def _print_json(data: Mapping[str, Any]) -> None:

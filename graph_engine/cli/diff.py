@@ -44,14 +44,9 @@ def diff(
     from graph_engine.api import diffing
     from graph_engine.report.diff_terminal import show_diff
     from graph_engine.report.markdown import diff_markdown
-    from graph_engine.tables.files import require_writable
 
-    if out:
-        require_writable(out)
     with showing_progress() as progress:
-        found = diffing.diff(old, new, progress=progress, **_keywords(options, more or []))
-    if out:
-        found.write(out)
+        found = diffing.diff(old, new, out=out, progress=progress, **_keywords(options, more or []))
     if html:
         from graph_engine.api.reporting import write_report
 

@@ -33,5 +33,7 @@ def report(
     from graph_engine.api.reporting import write_report
 
     subject = diff(run, new_run, **options) if new_run else run
+    if new_run:
+        options = {"store": options.get("store")}  # The diff has used the others.
     page, *tables = map(str, write_report(subject, out, business=business, lists=lists, **options))
     return Output({"report": page, "lists": tables}, "\n".join(f"Wrote {path}" for path in (page, *tables)))

@@ -1,7 +1,5 @@
 """What the commands that end in a result do with it."""
 
-from collections.abc import Callable
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from graph_engine.cli.command import Output, Status
@@ -10,15 +8,9 @@ if TYPE_CHECKING:
     from graph_engine.results.result import Result
 
 
-def present(measure: Callable[[], "Result"], out: Path | None) -> Output:
+def present(result: "Result") -> Output:
     from graph_engine.report.terminal import show_result
-    from graph_engine.tables.files import require_writable
 
-    if out:
-        require_writable(out)
-    result = measure()
-    if out:
-        result.write(out)
     return Output(result.to_dict(), show_result(result), _status(result), result.warnings)
 
 

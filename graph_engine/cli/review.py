@@ -1,6 +1,5 @@
 """`graph-engine review`"""
 
-import json
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -11,8 +10,6 @@ from graph_engine.cli import flags
 from graph_engine.cli.command import Output, command
 
 if TYPE_CHECKING:
-    import polars as pl
-
     from graph_engine.api.reviewing import Review
 
 app = typer.Typer(no_args_is_help=True, help="Have people check a sample of a run, blind, and learn from it.")
@@ -166,12 +163,9 @@ def adjudications(
 ) -> Output:
     """List the label errors, the guideline ambiguities and the judge errors."""
     from graph_engine.report.reviews import route_listing, show_listings
-    from graph_engine.review.exports import adjudication_table
 
     with _open(options) as review:
-        lists = review.adjudications(sample)
-    if out:
-        _save(adjudication_table(lists), out)
+        lists = review.adjudications(sample, out=out)
     data = {route.value: list(map(asdict, found)) for route, found in lists.items()}
     return Output(data, show_listings(*(route_listing(route, found) for route, found in lists.items())))
 
@@ -189,9 +183,10 @@ def export(
 ) -> Output:
     """Save a sample's labels as a table."""
     with _open(options) as review:
-        frame = review.labels(sample, labels)
+        frame = review.labels(sample, labels, out=table)
     warnings = [text for kind, text in _NOT_A_REFERENCE.items() if kind == labels.strip().lower()]
-    return Output({"out": str(table), "rows": frame.height}, _save(frame, table), warnings=warnings)
+    message = f"Wrote {table}. Rows: {frame.height:,}."
+    return Output({"out": str(table), "rows": frame.height}, message, warnings=warnings)
 
 
 @app.command("import")
@@ -241,21 +236,12 @@ def golden(
     options: Options,
 ) -> Output:
     """List the golden set's versions, and save one."""
-    from graph_engine.files import write_text
     from graph_engine.report.reviews import golden_listing, show_listings
 
     with _open(options) as review:
         if out:
-            _save(review.golden_labels(version, everything=everything), out)
+            review.golden_labels(version, everything=everything, out=out)
         if conversations:
-            records = review.golden_conversations(version, everything=everything)
-            write_text(conversations, "".join(json.dumps(record) + "\n" for record in records))
+            review.golden_conversations(version, everything=everything, out=conversations)
         versions = review.golden_versions()
     return Output({"versions": versions}, show_listings(golden_listing(versions)))
-
-
-def _save(frame: "pl.DataFrame", path: Path) -> str:
-    from graph_engine.tables.files import write_table
-
-    write_table(frame, path)
-    return f"Wrote {path}. Rows: {frame.height:,}."

@@ -19,4 +19,4 @@ def run(
 ) -> Output:
     """Judge conversations, and give their end states and rates."""
     with showing_progress() as progress:
-        return present(lambda: graph_engine.run(graph, files, progress=progress, **options), out)
+        return present(graph_engine.run(graph, files, out=out, progress=progress, **options))

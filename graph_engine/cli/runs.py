@@ -31,7 +31,7 @@ def show(
     run: flags.RunArgument = "latest", out: flags.OutOption = None, *, options: dict[str, Any]
 ) -> Output:
     """Show a run's end states and rates again, sliced or gated as you like."""
-    output = present(lambda: graph_engine.load_run(run, **options), out)
+    output = present(graph_engine.load_run(run, out=out, **options))
     return replace(output, status=Status.FINE) if output.status is Status.FAILED_CALLS else output
 
 

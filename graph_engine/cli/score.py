@@ -54,20 +54,13 @@ def score(
     """Grade conversations by a rubric, on what they show. It needs an endpoint."""
     from graph_engine.api import scoring
     from graph_engine.report.grades import show_scored, show_scores
-    from graph_engine.scoring.scores import require_no_ratings
-    from graph_engine.tables.files import require_writable
 
     if show:
         if rubric or out:
             raise refuse("--show reads one stored result", "leave out the rubric, the files and --out")
         scored = scoring.show_score(show, run or "latest", **options)
         return Output(scored.to_dict(), show_scored(scored), warnings=scored.scores.warnings)
-    if out:
-        require_writable(out)
-        require_no_ratings(out)
     with showing_progress("Scoring") as progress:
-        scores = scoring.score(rubric, files or None, run=run, progress=progress, **options)
-    if out:
-        scores.write(out)
+        scores = scoring.score(rubric, files or None, run=run, out=out, progress=progress, **options)
     status = Status.FAILED_CALLS if rubric and scores.run.calls.failed else Status.FINE
     return Output(scores.to_dict(), show_scores(scores), status, scores.warnings)

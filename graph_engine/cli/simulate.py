@@ -12,7 +12,6 @@ from typer.core import TyperGroup
 from graph_engine.cli import flags
 from graph_engine.cli.command import Output, Status, command
 from graph_engine.cli.progress import showing_progress
-from graph_engine.errors import refuse
 
 
 class _PlayingByDefault(TyperGroup):
@@ -73,17 +72,11 @@ def play(
     """Play scenarios against an agent, and save conversations for `run` and `diff`."""
     from graph_engine.api.simulating import simulate_agent
     from graph_engine.report.simulations import show_simulation
-    from graph_engine.simulate.outcome import require_writable
 
-    for path in filter(None, (out, apart)):
-        require_writable(path)
-    if apart and apart.resolve() == out.resolve():
-        raise refuse("--out and --apart name the same file", "give each its own")
     with showing_progress("Simulating") as progress, _agent_running():
-        simulation = simulate_agent(scenarios, agent, progress=progress, **_keywords(options))
-    if apart:
-        simulation.write_apart(apart)
-    simulation.write(out)
+        simulation = simulate_agent(
+            scenarios, agent, out=out, apart=apart, progress=progress, **_keywords(options)
+        )
     status = Status.FAILED_CALLS if simulation.incomplete else Status.FINE
     status = status or (Status.FINE if simulation.conversations else Status.FAILED)
     return Output(simulation.to_dict(), show_simulation(simulation, out), status, simulation.warnings)

@@ -1,6 +1,7 @@
 """The project file, and the options that a caller lays over it."""
 
 import os
+import warnings
 from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any, TypeVar
@@ -10,7 +11,7 @@ from pydantic_core import ErrorDetails
 
 from graph_engine.definitions.yaml.fields import Section
 from graph_engine.definitions.yaml.located import read_yaml
-from graph_engine.errors import InputError, Problem, did_you_mean, refuse
+from graph_engine.errors import IgnoredOptionWarning, InputError, Problem, did_you_mean, refuse
 from graph_engine.options.settings import ModelOptions, Settings
 
 PROJECT_FILES = (Path("graph-engine.yaml"), Path("graph-engine.yml"))
@@ -49,6 +50,13 @@ def validate(kind: type[Options], given: Mapping[str, Any]) -> Options:
         return kind.model_validate(dict(given))
     except ValidationError as error:
         raise InputError(*(_problem(fault, kind) for fault in error.errors())) from None
+
+
+def warn_ignored(given: Mapping[str, Any], ignored: Collection[str], when: str) -> None:
+    """Call it from the exported function itself, so that the warning points at the caller's line."""
+    for name in sorted(name for name in ignored if given.get(name) is not None):
+        message = f"the option `{name}` has no effect {when}: leave it out"
+        warnings.warn(message, IgnoredOptionWarning, stacklevel=3)
 
 
 def _project_defaults() -> dict[str, Any]:

@@ -7,7 +7,7 @@ from typing import Any
 from rich.console import Group, RenderableType
 
 from graph_engine.report.text import grid, heading, indented, percent, text
-from graph_engine.review.adjudications import Adjudication, Route
+from graph_engine.review.adjudications import Adjudication, AdjudicationKind
 from graph_engine.review.golden import TIERS
 from graph_engine.review.items import ReviewItem
 from graph_engine.review.workflows import MEASURES
@@ -16,9 +16,18 @@ from graph_engine.store.reviews.samples import Stage
 Data = Mapping[str, Any]
 
 ROUTES = {
-    Route.LABEL_ERROR: ("Label errors", "The first reviewer was wrong: go through these with them."),
-    Route.GUIDELINE_AMBIGUITY: ("Guideline ambiguities", "The guideline does not settle these: reword it."),
-    Route.JUDGE_ERROR: ("Judge errors", "The judge was wrong: improve it, and release a new version."),
+    AdjudicationKind.LABEL_ERROR: (
+        "Label errors",
+        "The first reviewer was wrong: go through these with them.",
+    ),
+    AdjudicationKind.GUIDELINE_AMBIGUITY: (
+        "Guideline ambiguities",
+        "The guideline does not settle these: reword it.",
+    ),
+    AdjudicationKind.JUDGE_ERROR: (
+        "Judge errors",
+        "The judge was wrong: improve it, and release a new version.",
+    ),
 }
 _WORKFLOWS = {"judge": "judge only", "human": "human only", "combined": "combined"}
 
@@ -142,7 +151,7 @@ def item_listing(items: Sequence[ReviewItem]) -> Listing:
     return Listing("Finished conversations", "", ["conversation", "disagreed on", "further checks"], rows)
 
 
-def route_listing(route: Route, found: Sequence[Adjudication]) -> Listing:
+def route_listing(route: AdjudicationKind, found: Sequence[Adjudication]) -> Listing:
     rows = [
         [
             one.conversation,

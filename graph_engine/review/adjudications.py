@@ -8,7 +8,9 @@ from graph_engine.review.items import ReviewItem
 from graph_engine.store.reviews.samples import Label, Stage
 
 
-class Route(StrEnum):
+class AdjudicationKind(StrEnum):
+    """What an expert's decision showed to be at fault."""
+
     LABEL_ERROR = "label_error"
     GUIDELINE_AMBIGUITY = "guideline_ambiguity"
     JUDGE_ERROR = "judge_error"
@@ -28,9 +30,9 @@ class Adjudication:
     note: str
 
 
-def routed(items: Iterable[ReviewItem]) -> dict[Route, list[Adjudication]]:
+def routed(items: Iterable[ReviewItem]) -> dict[AdjudicationKind, list[Adjudication]]:
     """An override replaces an escalation. A mistake that judge and reviewer share is on both their lists."""
-    lists: dict[Route, list[Adjudication]] = {route: [] for route in Route}
+    lists: dict[AdjudicationKind, list[Adjudication]] = {route: [] for route in AdjudicationKind}
     for item in items:
         for decision in item.at(Stage.ESCALATION, Stage.OVERRIDE).values():
             first = item.at(Stage.FIRST)[decision.judge]
@@ -39,14 +41,14 @@ def routed(items: Iterable[ReviewItem]) -> dict[Route, list[Adjudication]]:
     return lists
 
 
-def _routes(item: ReviewItem, first: Label, decision: Label) -> Iterator[Route]:
+def _routes(item: ReviewItem, first: Label, decision: Label) -> Iterator[AdjudicationKind]:
     if decision.ambiguous:
-        yield Route.GUIDELINE_AMBIGUITY
+        yield AdjudicationKind.GUIDELINE_AMBIGUITY
         return
     if not item.same(decision.judge, first.answer, decision.answer):
-        yield Route.LABEL_ERROR
+        yield AdjudicationKind.LABEL_ERROR
     if item.judge_differs(decision):
-        yield Route.JUDGE_ERROR
+        yield AdjudicationKind.JUDGE_ERROR
 
 
 def _adjudication(item: ReviewItem, first: Label, decision: Label) -> Adjudication:

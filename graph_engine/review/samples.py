@@ -15,6 +15,7 @@ from graph_engine.definitions.judge import Judge
 from graph_engine.definitions.yaml.fields import Section
 from graph_engine.errors import did_you_mean, refuse
 from graph_engine.fingerprint import fingerprint
+from graph_engine.options.settings import Names
 from graph_engine.results.result import Result
 from graph_engine.results.stored import load_result
 from graph_engine.running.sampling import draw
@@ -32,9 +33,9 @@ Chance = Annotated[float, Field(gt=0, le=1)]
 
 class Design(Section):
     size: Annotated[int, Field(ge=1)] = 200
-    judge: tuple[str, ...] = ()
+    judge: Names = ()
     """The judges whose questions are asked. With none, all that can be answered from the page."""
-    stratify: tuple[str, ...] = ()
+    stratify: Names = ()
     equal: bool = False
     seed: int | None = None
     audit_disagreements: Chance = 0.5
