@@ -8,8 +8,8 @@ from sqlalchemy import Row, func, select
 
 from graph_engine.definitions.judge import Judge
 from graph_engine.diffing.meaning import Meaning
+from graph_engine.judging.descriptions import judge_keys_read, takes_prompts
 from graph_engine.judging.eligibility import NEEDS_CONTEXT
-from graph_engine.options.settings import EMBEDDED
 from graph_engine.results.run_info import RunInfo
 from graph_engine.store.database import Store
 from graph_engine.store.runs import find_run, judged_rows
@@ -71,7 +71,7 @@ class Records:
                 **model,
                 "judges": None,
                 "trials": run.options.get("trials"),
-                "prompt": "url" in model and templates,
+                "prompt": takes_prompts(model) and templates,
             }
             for model in run.models.values()
             if judge in model["judges"]
@@ -81,7 +81,7 @@ class Records:
         """An edit that no model of the judge looks at cannot be why its verdict changed."""
         keys = list(_READ_BY_CODE)
         for model in (model for side in self._models[name] for model in side):
-            keys += ("embedded", "examples") if model["model"] == EMBEDDED else ("question", "guideline")
+            keys += judge_keys_read(model)
         old, new = self._judges[name]
         return any(getattr(old, key) != getattr(new, key) for key in keys)
 
@@ -92,7 +92,7 @@ class Records:
 
     def _causes(self, name: str, old: Row[Any], new: Row[Any]) -> Iterator[str]:
         judge = self._judges[name][1]
-        judge_results = old.judge_results[self._meaning.old_name(name)], new.judge_results[name]
+        judge_results = old.findings[self._meaning.old_name(name)], new.findings[name]
         asked = all(judge_result["answers"] or "asks_key" in judge_result for judge_result in judge_results)
         if name in self._edited:
             yield "judge"

@@ -9,6 +9,7 @@ from graph_engine.conversations.transcript import Conversation
 from graph_engine.diffing.pairs import DiffOptions
 from graph_engine.errors import Problem, refuse
 from graph_engine.judging.assignments import Assignments
+from graph_engine.judging.descriptions import is_custom
 from graph_engine.logic.decider import Decider
 from graph_engine.options.project import validate
 from graph_engine.options.settings import ReadOptions, SelectOptions
@@ -121,4 +122,7 @@ def _require_same_models(run: RunInfo, models: Mapping[str, Mapping[str, Any]]) 
         message = (
             f"{run.id} was judged by {', '.join(run.models)}, not by {', '.join(others)} as it is set up now"
         )
-        raise refuse(message, "give the run's --model and --base-url, or name another model to compare them")
+        again = "give the run's --model and --base-url"
+        if any(map(is_custom, had)):
+            again = "call `diff` from Python with the run's own object as `model=`"
+        raise refuse(message, f"{again}, or name another model to compare them")

@@ -9,6 +9,7 @@ from pydantic import BaseModel
 
 from graph_engine.errors import did_you_mean, refuse
 from graph_engine.insights.explain import ConversationExplanation
+from graph_engine.judging.descriptions import is_custom, takes_prompts
 from graph_engine.judging.endpoint_model import AsksReply, VerdictReply
 from graph_engine.judging.judge_input import Ask, JudgeInput, Question
 from graph_engine.judging.judge_result import JudgeResult
@@ -47,7 +48,7 @@ def requests_behind(explained: ConversationExplanation, judge: str, setup: Mappi
     models = {name: model for name, model in setup["models"].items() if judge in model["judges"]}
     prompts = Prompts(Templates(setup["templates"]), JudgeInput(explained.conversation, explained.evidence))
     requests = tuple(_requests(explained, judge, models, prompts))
-    return Sent(judge, requests, _note(explained.judge_results[judge], bool(requests)))
+    return Sent(judge, requests, _note(explained.judge_results[judge], bool(requests), models))
 
 
 def _requests(
@@ -55,7 +56,7 @@ def _requests(
 ) -> Iterator[Request]:
     judge_result, endpoints = (
         explained.judge_results[judge],
-        {name for name, model in models.items() if "url" in model},
+        {name for name, model in models.items() if takes_prompts(model)},
     )
     finder = judge_result.answers[0].model if judge_result.answers else next(iter(models), "")
     if judge_result.asks_key and finder in endpoints:
@@ -67,17 +68,21 @@ def _requests(
 
 
 def _body(model: Mapping[str, Any], prompt: Prompt, schema: type[BaseModel]) -> dict[str, Any]:
+    if is_custom(model):
+        return {"model": model["model"], "messages": [{"role": "user", "content": prompt.text}]}
     settings = EndpointSettings(
         model["model"], model["url"], parameters=model["parameters"], mode=model["mode"]
     )
     return request_body(settings, prompt, schema)
 
 
-def _note(judge_result: JudgeResult, sent: bool) -> str:
+def _note(judge_result: JudgeResult, sent: bool, models: Models) -> str:
     if sent:
         causes = {judge_result.judgment.cause, *(answer.judgment.cause for answer in judge_result.answers)}
         return "A prompt was too long, and may have been held back unsent." * ("too_long" in causes)
     if judge_result.answers or judge_result.asks_key:
+        if own := ", ".join(f"`{name}`" for name, model in models.items() if is_custom(model)):
+            return f"No prompt was sent: your own model {own} was given the question and the turns."
         return "No prompt was sent: the embedded model answered, on this machine, and it takes none."
     judgment = judge_result.judgment
     return f"No prompt was sent: the verdict is `{judgment.verdict}` without a model. {judgment.reason}"

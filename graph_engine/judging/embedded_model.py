@@ -3,17 +3,22 @@
 import asyncio
 import os
 from collections.abc import Sequence
+from typing import Any
 
 from graph_engine.definitions.judge import Judge
 from graph_engine.errors import Problem
+from graph_engine.judging.descriptions import EMBEDDED
 from graph_engine.judging.embedded.model import Embedded
 from graph_engine.judging.judge_input import Ask, JudgeInput, Question
-from graph_engine.judging.model import Deliver
+from graph_engine.judging.model import Deliver, Model
 from graph_engine.verdict import Judgment
 
 
-class EmbeddedModel:
+class EmbeddedModel(Model):
     reads_failure_marks = True
+    answers_any_judge = False
+    free = True
+    relative_price = 1e-6
 
     def __init__(self, name: str, methods: Embedded) -> None:
         self.name = name
@@ -22,6 +27,9 @@ class EmbeddedModel:
         )
         self._methods = methods
         self._cores = asyncio.Semaphore(self.concurrency)
+
+    def describe(self) -> dict[str, Any]:
+        return {"model": EMBEDDED, "identity": self.identity(None)}
 
     def identity(self, judge: Judge | None) -> str:
         return self._methods.identity(judge)

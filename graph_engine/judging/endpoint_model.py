@@ -1,7 +1,7 @@
 """Judging by a chat endpoint."""
 
 from collections.abc import Sequence
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator
 
@@ -10,11 +10,11 @@ from graph_engine.definitions.judge import Judge
 from graph_engine.errors import Problem
 from graph_engine.fingerprint import fingerprint
 from graph_engine.judging.judge_input import Ask, JudgeInput, Question
-from graph_engine.judging.model import Deliver, together
+from graph_engine.judging.model import ChatModel, Deliver, together
 from graph_engine.judging.prompts import Prompts, Templates
-from graph_engine.models.endpoint import Endpoint
+from graph_engine.models.chat import Chat
 from graph_engine.models.settings import Prompt
-from graph_engine.models.usage import CallFailed
+from graph_engine.models.usage import CallFailed, Usage
 from graph_engine.verdict import Judgment, Verdict
 
 
@@ -34,17 +34,32 @@ class AsksReply(BaseModel):
     asks: list[AskReply]
 
 
-class EndpointModel:
+class EndpointModel(ChatModel):
     reads_failure_marks = False
 
-    def __init__(self, name: str, endpoint: Endpoint, templates: Templates) -> None:
+    def __init__(self, name: str, endpoint: Chat, templates: Templates) -> None:
         self.name = name
         self.endpoint = endpoint
         self.templates = templates
-        self.concurrency = endpoint.settings.concurrency
+        self.concurrency = endpoint.concurrency
+        self.relative_price = 1.0 if endpoint.input_price is None else endpoint.input_price
+
+    @property
+    def chat(self) -> ChatModel:
+        return self
+
+    @property
+    def usage(self) -> Usage:
+        return self.endpoint.usage
+
+    def describe(self) -> dict[str, Any]:
+        return self.endpoint.describe()
+
+    async def aclose(self) -> None:
+        await self.endpoint.aclose()
 
     def identity(self, judge: Judge | None) -> str:
-        server = self.endpoint.settings.identity
+        server = self.endpoint.identity
         if judge is None:
             return fingerprint("endpoint", [server, self.templates.identity("asks")])
         prompt = self.templates.identity(*(["evidence"] if judge.evidence else []), "question")
@@ -60,7 +75,7 @@ class EndpointModel:
         try:
             reply = await self.endpoint.complete(Prompts(self.templates, judge_input).for_asks(), AsksReply)
         except CallFailed as failure:
-            return _failed(failure, "The customer's asks could not be found: ")
+            return failed(failure, "The customer's asks could not be found: ")
         last = len(judge_input.conversation.turns)
         asks = [Ask(ask.text.strip(), min(max(ask.turn, 1), last)) for ask in reversed(reply.asks)]
         distinct = {ask.text.casefold(): ask for ask in asks if ask.text}
@@ -73,7 +88,7 @@ class EndpointModel:
             try:
                 reply = await self.endpoint.complete(prompts.for_question(question), VerdictReply)
             except CallFailed as failure:
-                deliver(question, _failed(failure))
+                deliver(question, failed(failure))
             else:
                 deliver(question, _judgment(reply, judge_input.conversation))
 
@@ -88,5 +103,5 @@ def _judgment(reply: VerdictReply, conversation: Conversation) -> Judgment:
     return Judgment(Verdict(reply.verdict), reply.reason, tuple(cited))
 
 
-def _failed(failure: CallFailed, lead: str = "") -> Judgment:
+def failed(failure: CallFailed, lead: str = "") -> Judgment:
     return Judgment(Verdict.ERROR, lead + failure.detail, cause=failure.cause, raw=failure.raw)

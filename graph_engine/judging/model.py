@@ -2,14 +2,17 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Iterable, Sequence
-from typing import Protocol, TypeVar
+from typing import Any, Protocol, TypeVar
 
 from pydantic import BaseModel
 
 from graph_engine.definitions.judge import Judge
 from graph_engine.errors import Problem
 from graph_engine.judging.judge_input import Ask, JudgeInput, Question
+from graph_engine.judging.prompts import Templates
+from graph_engine.models.chat import Chat
 from graph_engine.models.settings import Prompt
+from graph_engine.models.usage import Usage
 from graph_engine.verdict import Judgment
 
 T = TypeVar("T")
@@ -18,10 +21,30 @@ Deliver = Callable[[Question, Judgment], None]
 
 
 class Model(Protocol):
+    """Subclass it to take the defaults."""
+
     name: str
     concurrency: int
     """How many conversations keep it busy."""
     reads_failure_marks: bool
+    answers_any_judge: bool = True
+    """False where it needs a method that the judge names."""
+    free: bool = False
+    """Whether a call costs nothing and has no effect, so that a plan may make it."""
+    relative_price: float = 1.0
+    """Of one call. A lazy run asks the cheapest first."""
+
+    @property
+    def chat(self) -> "ChatModel | None":
+        """The same model, if it takes prompts."""
+        return None
+
+    @property
+    def usage(self) -> Usage:
+        return Usage()
+
+    def describe(self) -> dict[str, Any]:
+        """What a run stores of it, and `descriptions` reads. It holds no key."""
 
     def identity(self, judge: Judge | None) -> str:
         """All of the model, and of the judge, that an answer depends on. None stands for finding asks."""
@@ -35,9 +58,15 @@ class Model(Protocol):
     async def answer(self, judge_input: JudgeInput, questions: Sequence[Question], deliver: Deliver) -> None:
         """Answer many questions on one conversation, delivering each judgment as it arrives."""
 
+    async def aclose(self) -> None:
+        return None
 
-class ChatModel(Protocol):
-    """What grading needs of a model."""
+
+class ChatModel(Model, Protocol):
+    """A model that takes any prompt, as grades, scenarios and the simulated user need."""
+
+    endpoint: Chat
+    templates: Templates
 
     async def complete(self, prompt: Prompt, schema: type[BaseModel]) -> BaseModel:
         """Raises `CallFailed`."""

@@ -9,6 +9,7 @@ from pydantic import BaseModel
 
 from graph_engine.errors import RunStopped
 from graph_engine.models import truncation as cuts
+from graph_engine.models.prices import Pricer
 from graph_engine.models.replies import read_answer
 from graph_engine.models.retries import FAULTY_ANSWERS, Outage, Tries
 from graph_engine.models.sender import Completion, Sender
@@ -39,7 +40,29 @@ class Endpoint:
         return self
 
     async def __aexit__(self, *_: object) -> None:
+        await self.aclose()
+
+    async def aclose(self) -> None:
         await self._sender.close()
+
+    @property
+    def identity(self) -> str:
+        return self.settings.identity
+
+    @property
+    def concurrency(self) -> int:
+        return self.settings.concurrency
+
+    @property
+    def input_price(self) -> float | None:
+        return self.settings.price.input if self.settings.price else None
+
+    def describe(self) -> dict[str, Any]:
+        return self.settings.describe()
+
+    def cost(self, input_tokens: int, output_tokens: int) -> float | None:
+        usage = {"prompt_tokens": input_tokens, "completion_tokens": output_tokens}
+        return Pricer(self.settings).read({"usage": usage}).cost
 
     @property
     def usage(self) -> Usage:

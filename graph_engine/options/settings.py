@@ -12,8 +12,8 @@ from pydantic import BeforeValidator, Field, NonNegativeInt, PositiveFloat, Posi
 from context_store.evidence import DEFAULT_BUDGET
 from graph_engine.conversations.times import parse_time
 from graph_engine.definitions.yaml.fields import Section, invalid, keyword
+from graph_engine.judging.descriptions import EMBEDDED as EMBEDDED
 
-EMBEDDED = "embedded"
 DEFAULT_STORE = ".graph-engine/store.db"
 
 
@@ -137,6 +137,12 @@ class ModelOptions(Section):
     context_window: PositiveInt | None = None
     price: Prices | None = None
     encoder: Path | None = None
+    _custom: Any = None
+
+    @property
+    def custom(self) -> Any:
+        """The user's own object, if the model is one. No file or flag can give it."""
+        return self._custom
 
 
 class NamedModel(ModelOptions):

@@ -9,11 +9,9 @@ from pydantic import BaseModel
 from graph_engine.conversations.transcript import Role
 from graph_engine.definitions.judge import Judge
 from graph_engine.errors import Problem
-from graph_engine.judging.endpoint_model import EndpointModel
 from graph_engine.judging.judge_input import Ask, JudgeInput, Question
 from graph_engine.judging.model import Deliver, Model
 from graph_engine.judging.prompts import Prompts
-from graph_engine.models.prices import Pricer
 from graph_engine.models.settings import Prompt
 from graph_engine.verdict import Judgment, Verdict
 
@@ -50,13 +48,16 @@ class Need:
         }
 
 
-class DryRunModel:
+class DryRunModel(Model):
     def __init__(self, model: Model) -> None:
         self.name, self.concurrency = model.name, model.concurrency
         self.reads_failure_marks = model.reads_failure_marks
         self.need = Need()
         self.guessed_relevance = False
         self._model = model
+
+    def describe(self) -> dict[str, Any]:
+        return self._model.describe()
 
     def identity(self, judge: Judge | None) -> str:
         return self._model.identity(judge)
@@ -66,16 +67,16 @@ class DryRunModel:
 
     async def asks(self, judge_input: JudgeInput) -> tuple[Ask, ...] | Judgment:
         self.need.calls += 1
-        if not isinstance(self._model, EndpointModel):
-            return await self._model.asks(judge_input)  # It is free and local, and makes the count exact.
-        self._count_tokens(Prompts(self._model.templates, judge_input).for_asks())
+        if self._model.free:
+            return await self._model.asks(judge_input)  # It makes the count exact.
+        if chat := self._model.chat:
+            self._count_tokens(Prompts(chat.templates, judge_input).for_asks())
         turns = [number for number, _ in judge_input.conversation.said_by(Role.CUSTOMER)]
         return tuple(Ask(_GUESS, number) for number in turns[:ASKS_GUESSED])
 
     async def answer(self, judge_input: JudgeInput, questions: Sequence[Question], deliver: Deliver) -> None:
-        prompts = (
-            Prompts(self._model.templates, judge_input) if isinstance(self._model, EndpointModel) else None
-        )
+        chat = self._model.chat
+        prompts = Prompts(chat.templates, judge_input) if chat else None
         for question in questions:
             self.need.calls += 1
             self.need.guessed_calls += bool(question.ask and question.ask.text == _GUESS)
@@ -92,11 +93,11 @@ class DryRunModel:
 
     def priced(self) -> Need:
         need = self.need
-        if not (need.calls and isinstance(self._model, EndpointModel)):
+        if self._model.free or not need.calls:
             return need
+        chat = self._model.chat
         # The average call is priced, since providers charge more for a single very long prompt.
-        usage = {"prompt_tokens": round(need.input_tokens / need.calls), "completion_tokens": REPLY_TOKENS}
-        each = Pricer(self._model.endpoint.settings).read({"usage": usage}).cost
+        each = chat.endpoint.cost(round(need.input_tokens / need.calls), REPLY_TOKENS) if chat else None
         return replace(need, cost=None if each is None else each * need.calls)
 
     def _count_tokens(self, prompt: Prompt) -> None:

@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from graph_engine.judging.calls import Calls
+from graph_engine.judging.descriptions import is_embedded
 from graph_engine.models.usage import Usage
 
 LEFT_OUT = {
@@ -39,7 +40,7 @@ class RunInfo:
 
     @property
     def embedded(self) -> bool:
-        return any("url" not in model for model in self.models.values())
+        return any(map(is_embedded, self.models.values()))
 
     def to_dict(self) -> dict[str, Any]:
         return {

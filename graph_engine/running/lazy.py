@@ -2,16 +2,14 @@
 
 from graph_engine.judging.assignments import Assignment, Assignments
 from graph_engine.judging.conversation_judging import ConversationJudging
-from graph_engine.judging.endpoint_model import EndpointModel
 from graph_engine.judging.judge_result import JudgeResult
-from graph_engine.judging.model import Model
 from graph_engine.logic.decider import Decider
 from graph_engine.verdict import Judgment, Verdict
 
 _SKIPPED = JudgeResult(Judgment(Verdict.SKIPPED, "No answer could have changed the end state or a rate."))
 _CALLS_PER_ASK_JUDGE = 2
 _UNITS_A_GRADE = 4
-_EMBEDDED_PRICE = 1e-6
+_LEAST_PRICE = 1e-6
 
 
 async def judge_lazily(judging: ConversationJudging, assignments: Assignments, decider: Decider) -> None:
@@ -28,11 +26,4 @@ def _price(assignment: Assignment) -> float:
     calls = _CALLS_PER_ASK_JUDGE if assignment.judge.per_ask else 1
     if assignment.grader:
         calls = _UNITS_A_GRADE * assignment.grader.method.trials
-    return calls * sum(_call_price(voter.model) for voter in assignment.voters) or _EMBEDDED_PRICE
-
-
-def _call_price(model: Model) -> float:
-    if not isinstance(model, EndpointModel):
-        return _EMBEDDED_PRICE
-    price = model.endpoint.settings.price
-    return price.input if price else 1.0
+    return calls * sum(voter.model.relative_price for voter in assignment.voters) or _LEAST_PRICE

@@ -10,10 +10,11 @@ from graph_engine.errors import InputError, Problem, did_you_mean, refuse
 from graph_engine.judging.assignments import Assignment, Assignments, assign, assign_grader
 from graph_engine.judging.endpoint_model import EndpointModel
 from graph_engine.judging.ignored import ignored_edits
-from graph_engine.judging.model import Model
+from graph_engine.judging.model import ChatModel, Model
 from graph_engine.judging.prompts import Templates, own_templates
 from graph_engine.judging.rubrics.grader import Grader, origin_of
 from graph_engine.judging.rules import find_rule
+from graph_engine.models.chat import Chat
 from graph_engine.models.endpoint import Endpoint
 from graph_engine.models.settings import EndpointSettings, Price
 from graph_engine.models.usage import Budget, Usage
@@ -28,7 +29,7 @@ class ModelPool:
             raise refuse("--base-url is given, but the model is `embedded`", "add --model NAME")
         self.options = options
         self.templates = templates or Templates.find()
-        self._budget = Budget(options.max_calls, options.max_tokens)
+        self.budget = Budget(options.max_calls, options.max_tokens)
         self._models: dict[str, Model] = {}
 
     async def __aenter__(self) -> Self:
@@ -36,12 +37,12 @@ class ModelPool:
 
     async def __aexit__(self, *_: object) -> None:
         async with AsyncExitStack() as stack:
-            for endpoint in self._endpoints:
-                stack.push_async_exit(endpoint)
+            for model in self._models.values():
+                stack.push_async_callback(model.aclose)
 
     @property
     def usage(self) -> Usage:
-        return sum((endpoint.usage for endpoint in self._endpoints), Usage())
+        return sum((model.usage for model in self._models.values()), Usage())
 
     def model(self, name: str | None = None) -> Model:
         """A named model, `embedded`, or the default."""
@@ -50,12 +51,15 @@ class ModelPool:
             self._models[name] = self._open(name, self._options_of(name))
         return self._models[name]
 
-    def grading_model(self, name: str | None = None, purpose: str = "grading by a rubric") -> EndpointModel:
-        model = None if self._options_of(name or self.options.model).model == EMBEDDED else self.model(name)
-        if not isinstance(model, EndpointModel):
+    def grading_model(self, name: str | None = None, purpose: str = "grading by a rubric") -> ChatModel:
+        options = self._options_of(name or self.options.model)
+        if options.model == EMBEDDED:
             fix = "add --model NAME, and --base-url URL for a server other than OpenAI's"
             raise refuse(f"{purpose} needs an endpoint: the embedded model gives no grades", fix)
-        return model
+        if not (chat := self.model(name).chat):
+            fix = "use an endpoint, or a model that has `complete(prompt, schema)` in place of `answer`"
+            raise refuse(f"{purpose} needs a model that takes prompts, and `{options.model}` does not", fix)
+        return chat
 
     def assignments(self, judges: Mapping[str, Judge]) -> Assignments:
         """Raises `InputError` for whatever would keep a judge from being answered."""
@@ -84,12 +88,12 @@ class ModelPool:
         described: dict[str, dict[str, Any]] = {}
         for name, one in sorted(assignments.items()):
             for model in dict.fromkeys(voter.model for voter in one.voters):
-                described.setdefault(model.name, _describe(model) | {"judges": []})["judges"].append(name)
+                described.setdefault(model.name, model.describe() | {"judges": []})["judges"].append(name)
         return described
 
     @property
-    def _endpoints(self) -> list[Endpoint]:
-        return [model.endpoint for model in self._models.values() if isinstance(model, EndpointModel)]
+    def _endpoints(self) -> list[Chat]:
+        return [model.chat.endpoint for model in self._models.values() if model.chat]
 
     def _assign(self, name: str, judge: Judge) -> Assignment:
         if judge.rule or judge.column:
@@ -128,8 +132,12 @@ class ModelPool:
         raise refuse(f"no model is named `{name}`", fix)
 
     def _open(self, name: str, options: ModelOptions) -> Model:
+        if options.custom is not None:
+            from graph_engine.judging.custom_adapters import adapt
+
+            return adapt(name, options.custom, options.concurrency, self.budget, self.templates)
         if options.model != EMBEDDED:
-            return EndpointModel(name, Endpoint(_endpoint_settings(options), self._budget), self.templates)
+            return EndpointModel(name, Endpoint(_endpoint_settings(options), self.budget), self.templates)
         from graph_engine.judging.embedded.model import Embedded
         from graph_engine.judging.embedded_model import EmbeddedModel
         from graph_engine.models.encoder import Encoder
@@ -167,9 +175,3 @@ def _problems(one: Assignment) -> list[Problem]:
         find_rule(one.judge)
     models = dict.fromkeys(voter.model for voter in one.voters)
     return [problem for model in models for problem in model.check(one.judge)]
-
-
-def _describe(model: Model) -> dict[str, Any]:
-    if isinstance(model, EndpointModel):
-        return model.endpoint.settings.describe()
-    return {"model": EMBEDDED, "identity": model.identity(None)}

@@ -21,7 +21,7 @@ from graph_engine.definitions.rubric import LOOP, Rubric
 from graph_engine.definitions.yaml.fields import fold, keyword
 from graph_engine.errors import Problem, refuse, reported_as_input
 from graph_engine.judging.assignments import Assignment, Assignments, assign, assign_grader
-from graph_engine.judging.endpoint_model import EndpointModel
+from graph_engine.judging.model import ChatModel
 from graph_engine.judging.rubrics.grader import Grader, origin_of
 from graph_engine.judging.rubrics.loops import find_loop
 from graph_engine.options.settings import Settings
@@ -110,11 +110,11 @@ class Scorer:
             yield Problem(f"the calibration `{self.calibration.label}` leaves out {', '.join(raw)}")
 
 
-def origin_entry(rubric: Rubric, model: EndpointModel, method: Method) -> OriginEntry:
+def origin_entry(rubric: Rubric, model: ChatModel, method: Method) -> OriginEntry:
     origin = origin_of(rubric.fingerprint, model, method)
     return OriginEntry(
         rubric=rubric.label,
-        model=model.endpoint.settings.model,
+        model=model.describe()["model"],
         rubric_fingerprint=origin.rubric,
         model_fingerprint=origin.model,
         prompts_fingerprint=origin.prompts,

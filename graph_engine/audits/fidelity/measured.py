@@ -7,6 +7,7 @@ from graph_engine.audits.fidelity.answers import beneath, beneath_rates
 from graph_engine.definitions.expression import spell
 from graph_engine.definitions.graph import Graph
 from graph_engine.fingerprint import fingerprint
+from graph_engine.judging.descriptions import takes_prompts
 from graph_engine.logic.structure import definitions
 
 Measured = Mapping[str, Any]
@@ -54,6 +55,6 @@ def _models(setup: Mapping[str, Any], judge: str, evidence: bool) -> str:
     answering = [model for model in setup["models"].values() if judge in model["judges"]]
     models = sorted(fingerprint("model", {**model, "judges": None}) for model in answering)
     options = setup["options"] if answering else {}
-    prompts = setup["templates"] if any("url" in model for model in answering) else None
+    prompts = setup["templates"] if any(map(takes_prompts, answering)) else None
     budget = options.get("evidence_budget") if evidence else None
     return fingerprint("models", [models, prompts, options.get("trials"), budget])

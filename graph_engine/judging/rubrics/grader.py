@@ -9,7 +9,7 @@ from pydantic import AfterValidator, BaseModel, create_model
 
 from graph_engine.definitions.criterion import Criterion, Fit, Method, Origin, Scale
 from graph_engine.fingerprint import fingerprint
-from graph_engine.judging.endpoint_model import EndpointModel
+from graph_engine.judging.model import ChatModel
 from graph_engine.judging.prompts import Prompts
 from graph_engine.judging.rubrics.observing import View
 from graph_engine.models.settings import Prompt
@@ -55,7 +55,7 @@ class Query:
 @dataclass(frozen=True)
 class Grader:
     criterion: Criterion
-    model: EndpointModel
+    model: ChatModel
     method: Method
     fit: Fit
     at_least: float | None = None
@@ -82,7 +82,7 @@ class Grader:
 
     @cached_property
     def _identities(self) -> dict[str, str]:
-        server, templates = self.model.endpoint.settings.identity, self.model.templates
+        server, templates = self.model.endpoint.identity, self.model.templates
         shared = [*(["evidence"] if self.criterion.evidence else []), "criterion"]
         return {
             step: fingerprint(step, [server, templates.identity(*shared, step), self.criterion.wording])
@@ -90,7 +90,7 @@ class Grader:
         }
 
 
-def origin_of(rubric: str, model: EndpointModel, method: Method) -> Origin:
+def origin_of(rubric: str, model: ChatModel, method: Method) -> Origin:
     """What grades would be made with, given the rubric's fingerprint."""
     prompts = model.templates.identity("evidence", "criterion", *_STEPS)
-    return Origin(rubric, model.endpoint.settings.identity, prompts, method)
+    return Origin(rubric, model.endpoint.identity, prompts, method)

@@ -14,7 +14,7 @@ from ray import cloudpickle
 from graph_engine.definitions.graph import Graph
 from graph_engine.errors import GraphEngineError, RunStopped, refuse, reported_as_input
 from graph_engine.judging.assignments import Assignments
-from graph_engine.judging.endpoint_model import EndpointModel
+from graph_engine.judging.model import ChatModel
 from graph_engine.judging.prompts import Templates
 from graph_engine.judging.rules import Rule, register_rule, registered_rules
 from graph_engine.logic.decider import Decider
@@ -55,9 +55,9 @@ def job_for(run: str, graph: Graph, assignments: Assignments, templates: Templat
     return Job(run, graph, templates, rules, _identities(assignments))
 
 
-def endpoint_models(assignments: Assignments) -> set[EndpointModel]:
+def endpoint_models(assignments: Assignments) -> set[ChatModel]:
     models = {voter.model for assignment in assignments.values() for voter in assignment.voters}
-    return {model for model in models if isinstance(model, EndpointModel)}
+    return {model.chat for model in models if model.chat}
 
 
 class Worker:
