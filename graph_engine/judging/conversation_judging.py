@@ -1,8 +1,8 @@
 """One conversation before a panel: code first, then what is stored, and only then a model."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Mapping
-from typing import Any, cast
+from collections.abc import Collection, Iterator, Mapping
+from typing import cast
 
 from graph_engine.fingerprint import fingerprint
 from graph_engine.judging.assignments import Assignment, Assignments, Voter
@@ -14,6 +14,7 @@ from graph_engine.judging.model import ChatModel, Model, together
 from graph_engine.judging.rubrics.grader import Grader
 from graph_engine.judging.rubrics.grading import Grading
 from graph_engine.judging.rules import decide_by_code
+from graph_engine.store.answers import AnswerCache
 from graph_engine.verdict import Judgment, Verdict
 
 
@@ -27,26 +28,13 @@ def verdict_key(voter: Voter, judge_input: JudgeInput, question: Question) -> st
 
 
 class ConversationJudging:
-    """`stored` holds the answers on this transcript by key, and `keep` is given each valid new one."""
-
     def __init__(
-        self,
-        judge_input: JudgeInput,
-        assignments: Assignments,
-        stored: Mapping[str, Any],
-        keep: Callable[[str, Any], None],
-        calls: Calls,
+        self, judge_input: JudgeInput, assignments: Assignments, cache: AnswerCache, calls: Calls
     ) -> None:
-        self._input, self._assignments, self._stored, self._keep, self._calls = (
-            judge_input,
-            assignments,
-            stored,
-            keep,
-            calls,
-        )
+        self._input, self._assignments, self._cache, self._calls = judge_input, assignments, cache, calls
         self._judgments: dict[str, Judgment] = {}
         self._asks: dict[str, tuple[Ask, ...] | Judgment] = {}
-        self._grading = Grading(judge_input, stored, keep, calls)
+        self._grading = Grading(judge_input, cache, calls)
         self.judge_results: dict[str, JudgeResult] = {}
         self._settle_by_code()
 
@@ -96,7 +84,7 @@ class ConversationJudging:
             if name not in self.judge_results
             and not assignment.grader
             and (not assignment.asks_identity or self._has_asks(self._asks_key(assignment)))
-            and all(key in self._stored for key, _, _ in self._questions(assignment))
+            and all(self._cache.get(key) for key, _, _ in self._questions(assignment))
         ]
 
     def _settle_by_code(self) -> None:
@@ -124,8 +112,7 @@ class ConversationJudging:
         return fingerprint("asks", [assignment.asks_identity, self._input.conversation.digest])
 
     def _has_asks(self, key: str) -> bool:
-        if key not in self._asks and key in self._stored:
-            body = self._stored[key]
+        if key not in self._asks and (body := self._cache.get(key)):
             self._asks[key] = (
                 tuple(Ask(*ask) for ask in body["asks"]) if "asks" in body else restore_judgment(body)
             )
@@ -133,8 +120,8 @@ class ConversationJudging:
         return key in self._asks
 
     def _has_judgment(self, key: str) -> bool:
-        if key not in self._judgments and key in self._stored:
-            self._judgments[key] = restore_judgment(self._stored[key])
+        if key not in self._judgments and (body := self._cache.get(key)):
+            self._judgments[key] = restore_judgment(body)
             self._calls.reused += 1
         return key in self._judgments
 
@@ -144,7 +131,7 @@ class ConversationJudging:
             self._arrived(key, asks)
         else:
             self._calls.made += 1
-            self._keep(key, {"asks": [[ask.text, ask.turn] for ask in asks]})
+            self._cache.put(key, {"asks": [[ask.text, ask.turn] for ask in asks]})
 
     def _questions(self, assignment: Assignment) -> Iterator[tuple[str, Voter, Question]]:
         asks = self._asks[self._asks_key(assignment)] if assignment.asks_identity else (None,)
@@ -167,7 +154,7 @@ class ConversationJudging:
         if judgment.verdict is Verdict.ERROR:
             self._calls.failed += 1
         else:
-            self._keep(key, dump_judgment(judgment))
+            self._cache.put(key, dump_judgment(judgment))
 
     def _conclude(self, assignment: Assignment, asked: list[tuple[str, Voter, Question]]) -> JudgeResult:
         asks_key = self._asks_key(assignment) if assignment.asks_identity else None

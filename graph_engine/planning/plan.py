@@ -1,6 +1,6 @@
 """What a run would ask and cost, found by hearing each conversation with stand-ins for the models."""
 
-from collections import Counter
+from collections import ChainMap, Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
@@ -24,12 +24,13 @@ from graph_engine.options.settings import Settings
 from graph_engine.planning.dry_run_model import DryRunModel, Need
 from graph_engine.running.facts import Facts, needs_facts
 from graph_engine.running.intake import Intake, ReadyConversation
+from graph_engine.running.lifecycle import Progress
 from graph_engine.running.model_pool import ModelPool
 from graph_engine.running.pipeline import case_for
-from graph_engine.running.run import Progress, assignments_for
+from graph_engine.running.run import assignments_for
 from graph_engine.running.sources import Source
 from graph_engine.scoring.scorer import Scorer, ScoreSettings
-from graph_engine.store.answers import stored_answers
+from graph_engine.store.answers import AnswerCache, stored_answers
 from graph_engine.store.database import Store
 
 _BATCH = 64
@@ -184,8 +185,8 @@ class DryRun:
         stored: dict[str, Any],
         planned: dict[str, Any],
     ) -> None:
-        known = stored | planned
-        judging = ConversationJudging(judge_input, assignments, known, planned.__setitem__, Calls())
+        known, cache = stored.keys() | planned.keys(), AnswerCache(ChainMap(planned, stored))
+        judging = ConversationJudging(judge_input, assignments, cache, Calls())
         await judging.judge(judging.already_answered())
         # A stand-in's answer says nothing of which judges a lazy run would go on to ask.
         if (

@@ -1,6 +1,6 @@
 """Trying judges on their own labelled examples."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass, replace
 from typing import Any, Literal, get_args
 
@@ -13,9 +13,8 @@ from graph_engine.judging.examples import ask_of, case_of
 from graph_engine.judging.judge_input import Ask, Question
 from graph_engine.judging.model import together
 from graph_engine.options.settings import JudgingOptions
+from graph_engine.running.lifecycle import Progress
 from graph_engine.running.model_pool import ModelPool
-from graph_engine.running.run import Progress
-from graph_engine.store import schema
 from graph_engine.store.answers import Recorder, recording
 from graph_engine.store.database import Store
 from graph_engine.verdict import Judgment, Verdict
@@ -100,11 +99,10 @@ def _with_examples_read(judge: Judge) -> Judge:
 
 async def _try(assignment: Assignment, example: Example, recorder: Recorder, calls: Calls) -> ExampleResult:
     judge_input, assignment = case_of(example), _leaving_out(assignment, example)
-    digest = judge_input.conversation.digest
-    stored = (await recorder.answers([digest]))[digest]
+    cache = await recorder.read_cache(judge_input.conversation.digest)
     ask = ask_of(example) if assignment.judge.per_ask else None
     assignments = {"": replace(assignment, asks_identity=None) if ask else assignment}
-    judging = _OnOneAsk(judge_input, assignments, stored, _keeper(recorder, digest), calls)
+    judging = _OnOneAsk(judge_input, assignments, cache, calls)
     judging.ask = ask
     await judging.judge(assignments)
     return ExampleResult(example, judging.judge_results[""].judgment)
@@ -116,10 +114,6 @@ def _leaving_out(assignment: Assignment, example: Example) -> Assignment:
     judge = replace(assignment.judge, examples=others)
     voters = tuple(replace(voter, identity=voter.model.identity(judge)) for voter in assignment.voters)
     return replace(assignment, judge=judge, voters=voters)
-
-
-def _keeper(recorder: Recorder, digest: str) -> Callable[[str, Any], None]:
-    return lambda key, body: recorder.add(schema.answers, {"transcript": digest, "key": key, "body": body})
 
 
 class _OnOneAsk(ConversationJudging):

@@ -117,16 +117,10 @@ class Pipeline:
     async def _judge_one(self, item: ReadyConversation, judge_input: JudgeInput, recorder: Recorder) -> None:
         digest = item.conversation.digest
         transcript, filed = self._open[digest], transcript_row(self.run, item.conversation)
-
-        def keep(key: str, body: Any) -> None:
-            transcript.answers[key] = body
-            recorder.add(schema.answers, {"transcript": digest, "key": key, "body": body}, of=filed)
-
         recorder.file(filed)
         async with transcript.turn:
-            judging = ConversationJudging(
-                judge_input, self.assignments, transcript.answers, keep, self.work.calls
-            )
+            cache = recorder.cache(digest, transcript.answers, of=filed)
+            judging = ConversationJudging(judge_input, self.assignments, cache, self.work.calls)
             await (
                 judge_lazily(judging, self.assignments, self.lazy)
                 if self.lazy

@@ -1,30 +1,27 @@
 """A run: read, check, judge, store, decide, tally."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import asdict
 from typing import Any
 
 from graph_engine.definitions.graph import Graph
 from graph_engine.definitions.judge import Judge
 from graph_engine.definitions.stored import dump_graph
-from graph_engine.errors import Problem, RunStopped
+from graph_engine.errors import Problem
 from graph_engine.judging.assignments import Assignments
 from graph_engine.logic.decider import Decider
 from graph_engine.options.settings import Settings
 from graph_engine.results.gates import require_gates
-from graph_engine.running.executor import Executor, open_executor, require_executor
+from graph_engine.running.executor import open_executor, require_executor
 from graph_engine.running.facts import Facts, needs_facts
 from graph_engine.running.intake import Intake
+from graph_engine.running.lifecycle import Progress as Progress
+from graph_engine.running.lifecycle import stored_run
 from graph_engine.running.model_pool import ModelPool
 from graph_engine.running.pipeline import Done
 from graph_engine.running.sources import Source
 from graph_engine.store.database import Store
-from graph_engine.store.runs import Subject, finish_run, start_run
-
-Progress = Callable[[int, int], None]
-"""Told how many conversations are judged, and of how many."""
-
-RESUME = "what was judged is stored: give the same command again to go on"
+from graph_engine.store.runs import Subject
 
 _RECORDED = {"since", "until", "sample", "seed", "stratify", "as_of", "evidence_budget", "trials", "lazy"}
 
@@ -69,50 +66,18 @@ async def record_runs(
 ) -> list[str]:
     """Judge conversations that are already checked, as one stored run for each graph. Returns their ids."""
     require_executor(store, settings)
-    store.require_room_for(item.conversation.id for item in intake)
     runs = []
     async with open_executor(
         store, pool, [assignments for _, assignments in all_assignments], settings
     ) as executor:
         for decider, assignments in all_assignments:
-            run = start_run(store, _subject(decider.graph), _setup(assignments, pool, settings))
-            done = await _judge(executor, run, decider, assignments, intake, progress)
-            warnings = [
-                *decider.graph.warnings,
-                *pool.warnings(assignments),
-                *intake.warnings,
-                *done.warnings,
-            ]
-            finish_run(store, run, outcome_of(done, intake, warnings))
-            runs.append(run)
+            subject, setup = _subject(decider.graph), _setup(assignments, pool, settings)
+            ids = (item.conversation.id for item in intake)
+            with stored_run(store, subject, setup, ids, len(intake), progress) as run:
+                done = await executor.judge(run.id, decider, assignments, intake, run.report)
+                run.outcome = outcome_of(done, intake, [*decider.graph.warnings, *pool.warnings(assignments)])
+            runs.append(run.id)
     return runs
-
-
-async def _judge(
-    executor: Executor,
-    run: str,
-    decider: Decider,
-    assignments: Assignments,
-    intake: Intake,
-    progress: Progress | None,
-) -> Done:
-    judged = 0
-
-    def note(conversations: int) -> None:
-        nonlocal judged
-        judged = conversations
-        if progress:
-            progress(judged, len(intake))
-
-    note(0)
-    try:
-        return await executor.judge(run, decider, assignments, intake, note)
-    except RunStopped as stop:
-        raise stopped(stop, judged, len(intake)) from None
-
-
-def stopped(reason: RunStopped, judged: int, total: int) -> RunStopped:
-    return RunStopped(f"{reason}\nstopped after {judged:,} of {total:,} conversations; {RESUME}")
 
 
 def outcome_of(done: Done, intake: Intake, warnings: Sequence[Problem]) -> dict[str, Any]:
@@ -123,7 +88,7 @@ def outcome_of(done: Done, intake: Intake, warnings: Sequence[Problem]) -> dict[
         "left_out": dict(sorted(intake.left_out.items())),
         "disagreement": dict(sorted(work.disagreement.items())),
         "failures": dict(sorted(work.failures.items())),
-        "warnings": [str(warning) for warning in warnings],
+        "warnings": [str(warning) for warning in (*warnings, *intake.warnings, *done.warnings)],
     }
 
 

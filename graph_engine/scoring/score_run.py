@@ -7,16 +7,17 @@ from typing import Any
 from graph_engine.conversations.transcript import Conversation
 from graph_engine.definitions.rubric import Rubric
 from graph_engine.definitions.stored import dump_rubric
-from graph_engine.errors import RunStopped, refuse
+from graph_engine.errors import refuse
 from graph_engine.results.judged import read_judged
 from graph_engine.running.intake import ReadyConversation
+from graph_engine.running.lifecycle import Progress, stored_run
 from graph_engine.running.model_pool import ModelPool
 from graph_engine.running.pipeline import Done, Pipeline
-from graph_engine.running.run import Progress, outcome_of, stopped
+from graph_engine.running.run import outcome_of
 from graph_engine.running.sources import Source
 from graph_engine.scoring.scorer import Scorer, ScoreSettings
 from graph_engine.store.database import Store
-from graph_engine.store.runs import Subject, find_run, finish_run, start_run, verdict_pages
+from graph_engine.store.runs import Subject, find_run, verdict_pages
 
 SCORE_RUN = "score"
 
@@ -66,25 +67,15 @@ async def score_conversations(
         with scorer.intake(store) as intake:
             items: Iterable[ReadyConversation] = intake.take(source)
             subject = Subject(SCORE_RUN, rubric.label, rubric.fingerprint, dump_rubric(rubric))
-            run = start_run(store, subject, _setup(scorer, pool, settings))
-            if isinstance(source, StoredConversations):
-                items = source.still_held(items, settings)
-            pipeline = Pipeline(store, run, scorer.assignments, settings.evidence_budget)
-            await _judge(pipeline, items, len(intake), progress or (lambda done, total: None))
-    done = Done(pipeline.work, pool.usage)
-    finish_run(store, run, outcome_of(done, intake, [*scorer.warnings, *intake.warnings]))
-    return run
-
-
-async def _judge(
-    pipeline: Pipeline, items: Iterable[ReadyConversation], total: int, progress: Progress
-) -> None:
-    progress(0, total)
-    pipeline.on_progress = lambda work: progress(work.conversations, total)
-    try:
-        await pipeline.judge(items)
-    except RunStopped as stop:
-        raise stopped(stop, pipeline.work.conversations, total) from None
+            setup, ids = _setup(scorer, pool, settings), (item.conversation.id for item in intake)
+            with stored_run(store, subject, setup, ids, len(intake), progress) as run:
+                if isinstance(source, StoredConversations):
+                    items = source.still_held(items, settings)
+                pipeline = Pipeline(store, run.id, scorer.assignments, settings.evidence_budget)
+                pipeline.on_progress = lambda work: run.report(work.conversations)
+                await pipeline.judge(items)
+                run.outcome = outcome_of(Done(pipeline.work, pool.usage), intake, scorer.warnings)
+    return run.id
 
 
 def _setup(scorer: Scorer, pool: ModelPool, settings: ScoreSettings) -> Mapping[str, Any]:

@@ -1,10 +1,9 @@
 """Scenarios from real conversations: by a chat model, or by the embedded model and code."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from itertools import takewhile
-from typing import Any
 
 from pydantic import BaseModel
 
@@ -19,6 +18,7 @@ from graph_engine.simulate.checks import invented_ids
 from graph_engine.simulate.dialogue import MOST_FOLLOW_UPS, visible
 from graph_engine.simulate.scenarios import Intent, Scenario
 from graph_engine.simulate.users import DOES_NOT_KNOW, REFUSAL, questions_in
+from graph_engine.store.answers import AnswerCache
 from graph_engine.verdict import VERDICT_WORDS, Judgment
 
 _QUESTION = """\
@@ -59,25 +59,17 @@ class CustomerReply(BaseModel):
     persona: str
 
 
-@dataclass(frozen=True)
-class Answers:
-    """What models have said of one conversation, by key, and where a new answer goes."""
-
-    stored: Mapping[str, Any]
-    keep: Callable[[str, Any], None]
-
-
 def as_the_customer_saw(conversation: Conversation) -> Conversation:
     """Up to where a person took over: what was said to them was never said to the agent."""
     turns = tuple(takewhile(lambda turn: turn.role is not Role.HUMAN_AGENT, conversation.turns))
     return replace(conversation, turns=visible(turns), tools=(), tools_recorded=True)
 
 
-async def scenario_of(seen: Conversation, model: Model, answers: Answers) -> Scenario:
+async def scenario_of(seen: Conversation, model: Model, cache: AnswerCache) -> Scenario:
     """Raises CallFailed. The conversation must have a customer's message."""
     messages = [turn.text for _, turn in seen.said_by(Role.CUSTOMER)]
     if isinstance(model, EndpointModel):
-        intents, facts, persona = await _by_model(seen, messages, model, answers)
+        intents, facts, persona = await _by_model(seen, messages, model, cache)
     else:
         intents, facts, persona = await _by_code(seen, messages, model)
     intents = intents or [Intent(goal=messages[0], wording=messages[0])]
@@ -99,18 +91,20 @@ Part = tuple[list[Intent], dict[str, str], str]
 """Intents, facts and persona."""
 
 
-async def _by_model(seen: Conversation, messages: list[str], model: EndpointModel, answers: Answers) -> Part:
+async def _by_model(
+    seen: Conversation, messages: list[str], model: EndpointModel, cache: AnswerCache
+) -> Part:
     prompts = Prompts(model.templates, JudgeInput(seen))
     prompt = prompts.ending_with(f"[{prompts.mark} question]\n{_QUESTION}", evidence=False)
     key = fingerprint("customer", [model.endpoint.settings.identity, prompt.text])
-    stored = answers.stored.get(key)
+    stored = cache.get(key)
     reply = CustomerReply(**stored) if stored else await model.endpoint.complete(prompt, CustomerReply)
     said = "\n".join(messages)
     written = [reply.persona, *(one.goal for one in reply.intents), *(one.value for one in reply.facts)]
     # What a scenario holds is trusted from here on, so a made-up number must not get into one.
     if invented := invented_ids("\n".join(written), "\n".join(turn.text for turn in seen.turns)):
         raise CallFailed("invented", f"the model wrote {', '.join(invented)}, which nobody said")
-    answers.keep(key, reply.model_dump())
+    cache.put(key, reply.model_dump())
     intents = [
         Intent(goal=one.goal, wording=one.wording if one.wording in said else "")
         for one in reply.intents

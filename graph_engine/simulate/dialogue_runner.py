@@ -3,21 +3,18 @@
 import asyncio
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import partial
-from typing import Any
 
 from graph_engine.errors import RunStopped, refuse
 from graph_engine.fingerprint import fingerprint
 from graph_engine.judging.model import together
 from graph_engine.models.endpoint import Endpoint
-from graph_engine.running.run import Progress
+from graph_engine.running.lifecycle import OpenRun
 from graph_engine.simulate.agents import Agent
 from graph_engine.simulate.dialogue import Dialogue, converse
 from graph_engine.simulate.model_user import ModelUser
 from graph_engine.simulate.scenarios import Scenario
 from graph_engine.simulate.users import User
-from graph_engine.store import schema
-from graph_engine.store.answers import Recorder, recording
+from graph_engine.store.answers import AnswerCache, Recorder, recording
 from graph_engine.store.database import Store
 
 _DIALOGUE = "dialogue"
@@ -46,7 +43,7 @@ def plays_of(scenarios: Sequence[Scenario], repeats: int) -> list[Play]:
 @dataclass
 class DialogueRunner:
     store: Store
-    run: str
+    run: OpenRun
     attempt: str
     """The run that this one resumes, or its own id. The agent's replies are reused within it alone."""
     user: User | Endpoint
@@ -55,10 +52,9 @@ class DialogueRunner:
     resumed: int = 0
     _stopped: bool = False
 
-    async def perform(self, plays: Sequence[Play], concurrency: int, progress: Progress) -> None:
+    async def perform(self, plays: Sequence[Play], concurrency: int) -> None:
         """After a stop nothing new starts, but the conversations under way may finish and are kept."""
         waiting = iter(plays)
-        progress(0, len(plays))
 
         async def work(recorder: Recorder) -> None:
             for play in self._until_stopped(waiting):
@@ -67,9 +63,9 @@ class DialogueRunner:
                 except (RunStopped, asyncio.CancelledError):
                     self._stopped = True
                     raise
-                progress(len(self.dialogues), len(plays))
+                self.run.report(len(self.dialogues))
 
-        async with recording(self.store, self.run) as recorder:
+        async with recording(self.store, self.run.id) as recorder:
             await together(work(recorder) for _ in range(concurrency))
 
     def _until_stopped(self, waiting: Iterator[Play]) -> Iterator[Play]:
@@ -77,20 +73,22 @@ class DialogueRunner:
             yield play
 
     async def _play(self, play: Play, recorder: Recorder) -> Dialogue:
-        kept, moves = fingerprint("dialogue", [self.attempt, play.id]), fingerprint("moves", play.id)
-        stored = await recorder.answers([kept, moves])
-        if _DIALOGUE in stored[kept]:
+        kept, moves = await self._caches(play, recorder)
+        if body := kept.get(_DIALOGUE):
             self.resumed += 1
-            return Dialogue.restore(stored[kept][_DIALOGUE])
+            return Dialogue.restore(body)
         user = self.user
         if isinstance(user, Endpoint):
-            user = ModelUser(user, play.repeat, stored[moves], partial(self._keep, recorder, play, moves))
+            user = ModelUser(user, play.repeat, moves)
         dialogue = await converse(play.id, play.scenario, user, self.agent)
         if not dialogue.interrupted:
-            self._keep(recorder, play, kept, _DIALOGUE, dialogue.dump())
+            kept.put(_DIALOGUE, dialogue.dump())
         return dialogue
 
-    def _keep(self, recorder: Recorder, play: Play, shelf: str, key: str, body: Any) -> None:
-        # Filed as a transcript of the conversation, which is how `forget` and `runs delete` find it.
-        filed = {"id": play.id, "transcript": shelf, "first_run": self.run, "body": {}}
-        recorder.add(schema.answers, {"transcript": shelf, "key": key, "body": body}, of=filed)
+    async def _caches(self, play: Play, recorder: Recorder) -> list[AnswerCache]:
+        """The whole dialogue, which only this attempt reuses, and the user's moves, which any may."""
+        digests = [fingerprint("dialogue", [self.attempt, play.id]), fingerprint("moves", play.id)]
+        stored = await recorder.answers(digests)
+        # Each is filed as a transcript of the conversation, which is how `forget` and `runs delete` find it.
+        filed = {"id": play.id, "first_run": self.run.id, "body": {}}
+        return [recorder.cache(one, stored[one], of=filed | {"transcript": one}) for one in digests]

@@ -1,8 +1,7 @@
 """The simulated user that a chat model plays."""
 
 import json
-from collections.abc import Callable, Mapping
-from typing import Any, Literal, get_args
+from typing import Literal, get_args
 
 from pydantic import BaseModel
 
@@ -10,6 +9,7 @@ from graph_engine.fingerprint import fingerprint
 from graph_engine.models.endpoint import Endpoint
 from graph_engine.models.settings import Prompt
 from graph_engine.simulate.users import Action, Move, View
+from graph_engine.store.answers import AnswerCache
 
 INSTRUCTIONS = """\
 You play a customer who is chatting with a business's support agent. You are given your part and the chat \
@@ -53,13 +53,10 @@ class Finishing(BaseModel):
 class ModelUser:
     """Plays one conversation. An answer is reused only where the model would be shown the very same."""
 
-    def __init__(
-        self, endpoint: Endpoint, repeat: int, stored: Mapping[str, Any], keep: Callable[[str, Any], None]
-    ) -> None:
+    def __init__(self, endpoint: Endpoint, repeat: int, cache: AnswerCache) -> None:
         self._endpoint = endpoint
         self._repeat = repeat
-        self._stored = stored
-        self._keep = keep
+        self._cache = cache
 
     async def move(self, view: View) -> Move:
         if not view.turns and view.next_intent and view.next_intent.wording:
@@ -67,9 +64,9 @@ class ModelUser:
         schema = Raising if view.must_move_on else Continuing if view.next_intent else Finishing
         prompt = _prompt(view, schema)
         key = fingerprint("move", [self._endpoint.settings.identity, prompt.text, self._repeat])
-        if not (reply := self._stored.get(key)):
+        if not (reply := self._cache.get(key)):
             reply = (await self._endpoint.complete(prompt, schema)).model_dump()
-            self._keep(key, reply)
+            self._cache.put(key, reply)
         return Move(Action(reply["action"]), reply["message"].strip())
 
 

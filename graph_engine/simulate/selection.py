@@ -13,12 +13,11 @@ from graph_engine.judging.model import Model, together
 from graph_engine.models.usage import CallFailed
 from graph_engine.results.judged import transcript_row
 from graph_engine.results.result import Result
-from graph_engine.simulate.curation import Answers, as_the_customer_saw, scenario_of
+from graph_engine.simulate.curation import as_the_customer_saw, scenario_of
 from graph_engine.simulate.outcome import REPEAT, SCENARIO
 from graph_engine.simulate.profile import read_profile
 from graph_engine.simulate.scenarios import Scenario
-from graph_engine.store import schema
-from graph_engine.store.answers import Recorder, recording
+from graph_engine.store.answers import recording
 from graph_engine.store.database import Store
 
 UNDECIDED = "undecided"
@@ -62,7 +61,9 @@ async def curate_all(store: Store, run: str, chosen: Sequence[Conversation], mod
         try:
             if not any(seen.said_by(Role.CUSTOMER)):
                 raise CallFailed("no_text", "the customer wrote nothing to the agent")
-            return await scenario_of(seen, model, await _answers(recorder, run, conversation))
+            # Filed under the transcript as it was judged, so that `forget` and `runs delete` find it.
+            cache = await recorder.read_cache(conversation.digest, of=transcript_row(run, conversation))
+            return await scenario_of(seen, model, cache)
         except CallFailed as failure:
             curation.failed[conversation.id] = str(failure)
             return None
@@ -82,16 +83,6 @@ def _one_a_scenario(conversations: Sequence[Conversation]) -> dict[str, Conversa
     for one in conversations:
         first.setdefault(str(one.metadata.get(SCENARIO, one.id)) if REPEAT in one.metadata else one.id, one)
     return first
-
-
-async def _answers(recorder: Recorder, run: str, conversation: Conversation) -> Answers:
-    """Filed under the transcript as it was judged, which is how `forget` and `runs delete` find them."""
-    transcript, filed = conversation.digest, transcript_row(run, conversation)
-
-    def keep(key: str, body: Any) -> None:
-        recorder.add(schema.answers, {"transcript": transcript, "key": key, "body": body}, of=filed)
-
-    return Answers((await recorder.answers([transcript]))[transcript], keep)
 
 
 def _warnings(curation: Curation, conversations: Sequence[Conversation]) -> list[str]:

@@ -1,19 +1,19 @@
 """A simulation: read, check, converse, audit the user."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import AsyncExitStack
 from pathlib import Path
 from typing import Any
 
-from graph_engine.errors import RunStopped, refuse
+from graph_engine.errors import refuse
 from graph_engine.fingerprint import fingerprint
 from graph_engine.judging.endpoint_model import EndpointModel
 from graph_engine.logic.decider import Decider
 from graph_engine.models.endpoint import Endpoint
 from graph_engine.models.usage import Budget
 from graph_engine.options.settings import EMBEDDED
+from graph_engine.running.lifecycle import Progress, stored_run
 from graph_engine.running.model_pool import ModelPool
-from graph_engine.running.run import Progress
 from graph_engine.simulate.audit import audit, audit_assignments, audit_input, audit_templates
 from graph_engine.simulate.dialogue_runner import DialogueRunner, plays_of
 from graph_engine.simulate.http_agents import HttpAgent
@@ -25,10 +25,11 @@ from graph_engine.simulate.python_agent import Function
 from graph_engine.simulate.scenarios import read_scenarios
 from graph_engine.simulate.users import VERSION, ReplayUser, RuleUser, User
 from graph_engine.store.database import Store
-from graph_engine.store.runs import RunRecord, Subject, finish_run, list_runs, start_run
+from graph_engine.store.runs import RunRecord, Subject, list_runs
 
 KIND = "simulation"
 
+_RESUME = "give the same command with --resume to go on"
 _CODED: dict[str, User] = {"rules": RuleUser(), "replay": ReplayUser()}
 
 
@@ -38,7 +39,7 @@ async def run_simulation(
     agent_source: str | Function,
     decider: Decider,
     options: SimulationOptions,
-    progress: Progress,
+    progress: Progress | None,
 ) -> Simulation:
     """Every file, model and key is checked before the first message."""
     profile = read_profile(options.profile)
@@ -52,28 +53,29 @@ async def run_simulation(
         pool.require_keys()
         agent = open_agent(agent_source, options, _budget(user, pool))
         stack.push_async_callback(agent.close)
-        parts = [[one.model_dump() for one in scenarios], simulator, agent.describe(), options.repeats]
+        described = agent.describe()
+        parts = [[one.model_dump() for one in scenarios], simulator, described, options.repeats]
         subject = Subject(KIND, label, fingerprint(KIND, parts), {})
-        run, attempt, notes = _start(store, subject, simulator, options.resume)
-        runner = DialogueRunner(store, run, attempt, user, agent)
-        try:
-            await runner.perform(plays, options.concurrency, progress)
+        resumes, notes = _resumed_attempt(store, subject, options.resume)
+        setup = {"models": {simulator.get("model", simulator["user"]): simulator}, "resumes": resumes}
+        ids = (play.id for play in plays)
+        with stored_run(store, subject, setup, ids, len(plays), progress, _RESUME) as run:
+            runner = DialogueRunner(store, run, resumes or run.id, user, agent)
+            await runner.perform(plays, options.concurrency)
             finished = [(runner.dialogues[play.id], play.scenario) for play in plays]
             audit_inputs = (
                 audit_input(one, part, simulator["user"]) for one, part in finished if not one.interrupted
             )
-            audits = await audit(store, run, decider, assignments, audit_inputs)
-        except RunStopped as stop:
-            done = f"stopped after {len(runner.dialogues):,} of {len(plays):,} conversations"
-            raise RunStopped(f"{stop}\n{done}; give the same command with --resume to go on") from None
-    played = [Played(play, runner.dialogues[play.id], audits.get(play.id)) for play in plays]
-    usage = {"simulator": pool.usage} | (
-        {"agent": agent.endpoint.usage} if isinstance(agent, HttpAgent) else {}
-    )
-    simulation = Simulation(
-        run, label, simulator, agent.describe(), options.repeats, played, runner.resumed, usage, notes
-    )
-    finish_run(store, run, simulation.counts | {"incomplete": simulation.incomplete})
+            audits = await audit(store, run.id, decider, assignments, audit_inputs)
+            await stack.aclose()  # An interruption while the agent closes must leave the run to be resumed.
+            played = [Played(play, runner.dialogues[play.id], audits.get(play.id)) for play in plays]
+            usage = {"simulator": pool.usage} | (
+                {"agent": agent.endpoint.usage} if isinstance(agent, HttpAgent) else {}
+            )
+            simulation = Simulation(
+                run.id, label, simulator, described, options.repeats, played, runner.resumed, usage, notes
+            )
+            run.outcome = simulation.counts | {"incomplete": simulation.incomplete}
     return simulation
 
 
@@ -101,23 +103,19 @@ def _budget(user: User | Endpoint, pool: ModelPool) -> Budget:
     return Budget(pool.options.max_calls, pool.options.max_tokens)
 
 
-def _start(
-    store: Store, subject: Subject, simulator: Mapping[str, Any], resume: bool
-) -> tuple[str, str, list[str]]:
-    """The run, the attempt that it belongs to, and what the user should know of that.
+def _resumed_attempt(store: Store, subject: Subject, resume: bool) -> tuple[str | None, list[str]]:
+    """The first run of the attempt that this one goes on with, and what the user should know of that.
 
     An agent can change where nothing here can see it, so only the user can say that its replies still hold.
     """
     earlier = _left_open(store, subject)
     resumes = earlier.setup["resumes"] or earlier.id if earlier and resume else None
-    setup = {"models": {simulator.get("model", simulator["user"]): dict(simulator)}, "resumes": resumes}
-    run = start_run(store, subject, setup)
     notes = []
     if earlier and not resume:
         notes.append(f"{earlier.id} was left incomplete, and this began anew: --resume would have gone on")
     if resume and not earlier:
         notes.append("nothing of these scenarios, user and agent was left to resume, so this began anew")
-    return run, resumes or run, notes
+    return resumes, notes
 
 
 def _left_open(store: Store, subject: Subject) -> RunRecord | None:

@@ -2,9 +2,10 @@
 
 import asyncio
 from collections import defaultdict
-from collections.abc import AsyncIterator, Collection, Mapping, Sequence
+from collections.abc import AsyncIterator, Callable, Collection, Mapping, MutableMapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager, suppress
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, Table, select
@@ -18,6 +19,7 @@ FLUSH_SECONDS = 0.1
 """A killed run loses the answers of at most about this long."""
 
 Row = Mapping[str, Any]
+Body = dict[str, Any]
 
 _PAGE = 500
 
@@ -26,6 +28,24 @@ class _Entry(NamedTuple):
     table: Table
     row: Row
     of: Row | None
+
+
+@dataclass(frozen=True)
+class AnswerCache:
+    """The answers on one transcript, by key."""
+
+    bodies: MutableMapping[str, Body]
+    write: Callable[[str, Body], None] | None = None
+    """How a new answer reaches the store. A dry run has none."""
+
+    def get(self, key: str) -> Body | None:
+        return self.bodies.get(key)
+
+    def put(self, key: str, body: Body) -> None:
+        """Never give it a failed call, which the next run must try again."""
+        self.bodies[key] = body
+        if self.write:
+            self.write(key, body)
 
 
 def stored_answers(store: Store, transcripts: Collection[str]) -> dict[str, dict[str, Any]]:
@@ -71,6 +91,17 @@ class Recorder:
         await self.flush()
         loop = asyncio.get_running_loop()
         return await loop.run_in_executor(self._thread, stored_answers, self._store, transcripts)
+
+    async def read_cache(self, transcript: str, *, of: Row | None = None) -> AnswerCache:
+        return self.cache(transcript, (await self.answers([transcript]))[transcript], of=of)
+
+    def cache(self, transcript: str, bodies: dict[str, Body], *, of: Row | None) -> AnswerCache:
+        """A cache over answers that are already read. New ones are added as rows `of` that conversation."""
+
+        def write(key: str, body: Body) -> None:
+            self.add(schema.answers, {"transcript": transcript, "key": key, "body": body}, of=of)
+
+        return AnswerCache(bodies, write)
 
     async def keep_flushing(self) -> None:
         while not self._failure:

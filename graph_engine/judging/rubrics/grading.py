@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -16,6 +16,7 @@ from graph_engine.judging.rubrics.grader import Grader, Query
 from graph_engine.judging.rubrics.observing import View
 from graph_engine.judging.rubrics.units import Unit, split
 from graph_engine.models.usage import CallFailed
+from graph_engine.store.answers import AnswerCache
 from graph_engine.verdict import Judgment, Verdict
 
 Reply = Mapping[str, Any]
@@ -33,21 +34,13 @@ class _Asking:
 
 
 class Grading:
-    """`stored` holds the answers on this transcript by key, and `keep` is given each valid new one."""
-
-    def __init__(
-        self,
-        judge_input: JudgeInput,
-        stored: Mapping[str, Any],
-        keep: Callable[[str, Any], None],
-        calls: Calls,
-    ) -> None:
-        self._input, self._stored, self._keep, self._calls = judge_input, stored, keep, calls
+    def __init__(self, judge_input: JudgeInput, cache: AnswerCache, calls: Calls) -> None:
+        self._input, self._cache, self._calls = judge_input, cache, calls
         self._views: dict[Unit, View] = {}
         self._prompts: dict[Unit, Prompts] = {}
         self._replies: dict[str, Reply | CallFailed] = {}
         self._locks: dict[object, asyncio.Lock] = defaultdict(asyncio.Lock)
-        self._cached: set[object] = set()
+        self._sent_prefixes: set[object] = set()
 
     def ruled_out(self, grader: Grader) -> Judgment | None:
         whole = Unit("conversation", 1, len(self._input.conversation.turns))
@@ -102,8 +95,9 @@ class Grading:
         key = asking.grader.key(query)
         async with self._locks[key]:  # Two thresholds on one criterion pay once.
             if key not in self._replies:
-                self._calls.reused += key in self._stored
-                self._replies[key] = self._stored.get(key) or await self._put(asking, query, key)
+                stored = self._cache.get(key)
+                self._calls.reused += stored is not None
+                self._replies[key] = stored or await self._put(asking, query, key)
         reply = asking.replies[key] = self._replies[key]
         return None if isinstance(reply, CallFailed) else reply
 
@@ -111,8 +105,8 @@ class Grading:
         # Requests sent together all miss the provider's cache, so the first with each prefix goes alone.
         prefix = (asking.model, query.view.judge_input.conversation.digest)
         async with self._locks[prefix]:
-            if prefix not in self._cached:
-                self._cached.add(prefix)
+            if prefix not in self._sent_prefixes:
+                self._sent_prefixes.add(prefix)
                 return await self._call(asking, query, key)
         return await self._call(asking, query, key)
 
@@ -126,7 +120,7 @@ class Grading:
             self._calls.failed += 1
             return failure
         self._calls.made += 1
-        self._keep(key, body := reply.model_dump())
+        self._cache.put(key, body := reply.model_dump())
         return body
 
 
