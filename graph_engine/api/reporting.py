@@ -94,7 +94,7 @@ def _report(subject: Subject, business: str | None, options: Mapping[str, Any]) 
 
 
 def _scores_page(reference: str, business: str | None, settings: ReportOptions) -> str | None:
-    """None unless it names a score run. A merchant's page, and `latest~N`, are of graphs' runs alone."""
+    """None unless it names a score run. A business's page, and `latest~N`, are of graphs' runs alone."""
     if business is not None or "~" in reference:
         return None
     with Store(settings.store, create=False) as store:

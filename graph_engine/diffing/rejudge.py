@@ -53,12 +53,12 @@ class Rejudging:
     async def judge(self, progress: Progress | None) -> str:
         """Make a run of the graph on the conversations of the stored one. Returns its id."""
         async with ModelPool(self._settings) as pool:
-            all_assignments = [(self._decider, self._assignments(pool))]
+            graph_assignments = [(self._decider, self._assignments(pool))]
             pool.require_keys()
             with self._intake(self._store.context) as intake:
                 intake.take(intake.conversations(self._store, self._run.id))
                 [made] = await record_runs(
-                    self._store, all_assignments, pool, intake, self._settings, progress
+                    self._store, graph_assignments, pool, intake, self._settings, progress
                 )
                 return made
 

@@ -1,4 +1,4 @@
-"""One conversation before a panel: code first, then what is stored, and only then a model."""
+"""One conversation judged: code first, then what is stored, and only then a model."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
@@ -43,7 +43,7 @@ class ConversationJudging:
         return {name: judge_result.judgment.verdict for name, judge_result in self.judge_results.items()}
 
     async def judge(self, names: Collection[str]) -> None:
-        """Give these judges their findings, asking the models for whatever is not stored."""
+        """Give these judges their results, asking the models for whatever is not stored."""
         pending = {name: self._assignments[name] for name in sorted(names) if name not in self.judge_results}
         await self._ask({name: assignment for name, assignment in pending.items() if not assignment.grader})
         await together(

@@ -1,4 +1,4 @@
-"""A model's stand-in, which counts what it is asked and sends nothing."""
+"""A model for dry runs, which counts what it is asked and sends nothing."""
 
 from collections.abc import Sequence
 from dataclasses import astuple, dataclass, replace

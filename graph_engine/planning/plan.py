@@ -1,4 +1,4 @@
-"""What a run would ask and cost, found by hearing each conversation with stand-ins for the models."""
+"""What a run would ask and cost, found by judging each conversation with dry-run models."""
 
 from collections import ChainMap, Counter
 from collections.abc import Iterator, Mapping, Sequence
@@ -26,7 +26,7 @@ from graph_engine.running.facts import Facts, needs_facts
 from graph_engine.running.intake import Intake, ReadyConversation
 from graph_engine.running.lifecycle import Progress
 from graph_engine.running.model_pool import ModelPool
-from graph_engine.running.pipeline import case_for
+from graph_engine.running.pipeline import judge_input_for
 from graph_engine.running.run import assignments_for
 from graph_engine.running.sources import Source
 from graph_engine.scoring.scorer import Scorer, ScoreSettings
@@ -75,13 +75,13 @@ async def plan_runs(
     """What `judge_conversations` would do with the same arguments."""
     graphs = tuple(decider.graph for decider in deciders)
     async with ModelPool(settings) as pool:
-        all_assignments = [assignments_for(graph, pool, settings) for graph in graphs]
-        dry_run = DryRun(deciders, all_assignments, settings)
+        run_assignments = [assignments_for(graph, pool, settings) for graph in graphs]
+        dry_run = DryRun(deciders, run_assignments, settings)
         with planning_stores(settings) as (store, holder), _intake(graphs, store, holder, settings) as intake:
             await dry_run.judge(intake.take(source), store, holder, progress)
         warnings = [
             *(warning for graph in graphs for warning in graph.warnings),
-            *(warning for assignments in all_assignments for warning in pool.warnings(assignments)),
+            *(warning for assignments in run_assignments for warning in pool.warnings(assignments)),
             *intake.warnings,
             *over_budget(dry_run.needs, settings),
         ]
@@ -137,16 +137,16 @@ class _DatedFacts(Facts):
 
 class DryRun:
     def __init__(
-        self, deciders: Sequence[Decider | None], all_assignments: Sequence[Assignments], settings: Settings
+        self, deciders: Sequence[Decider | None], run_assignments: Sequence[Assignments], settings: Settings
     ) -> None:
         models = (
             voter.model
-            for assignments in all_assignments
+            for assignments in run_assignments
             for assignment in assignments.values()
             for voter in assignment.voters
         )
         self._dry_run_models = {model.name: DryRunModel(model) for model in models}
-        self._judgings = list(zip(deciders, map(self._recast, all_assignments), strict=True))
+        self._judgings = list(zip(deciders, map(self._with_dry_run_models, run_assignments), strict=True))
         self._settings = settings
 
     @property
@@ -159,7 +159,7 @@ class DryRun:
         return Plan(graphs, len(intake), dict(intake.left_out), self.needs, lazy, distinct, guessed)
 
     async def judge(self, intake: Intake, store: Store, holder: Store, progress: Progress | None) -> None:
-        # What a transcript would be paid for is remembered only until its last copy has been heard.
+        # What a transcript would be paid for is remembered only until its last copy has been judged.
         copies = Counter(item.conversation.digest for item in intake)
         planned: dict[str, dict[str, Any]] = {}
         for done, (item, stored) in enumerate(_with_answers(intake, store)):
@@ -167,7 +167,7 @@ class DryRun:
                 progress(done, len(intake))
             digest, judge_input = (
                 item.conversation.digest,
-                case_for(holder, item, self._settings.evidence_budget),
+                judge_input_for(holder, item, self._settings.evidence_budget),
             )
             for decider, assignments in self._judgings:
                 await self._judge_one(
@@ -188,7 +188,7 @@ class DryRun:
         known, cache = stored.keys() | planned.keys(), AnswerCache(ChainMap(planned, stored))
         judging = ConversationJudging(judge_input, assignments, cache, Calls())
         await judging.judge(judging.already_answered())
-        # A stand-in's answer says nothing of which judges a lazy run would go on to ask.
+        # A dry-run model's answer says nothing of which judges a lazy run would go on to ask.
         if (
             not (decider and self._settings.lazy)
             or planned
@@ -198,7 +198,7 @@ class DryRun:
         for key, model in dict(_answers_used(judging, assignments)).items():
             self._dry_run_models[model].need.reused += key in known
 
-    def _recast(self, assignments: Assignments) -> Assignments:
+    def _with_dry_run_models(self, assignments: Assignments) -> Assignments:
         return {
             name: replace(
                 assignment,

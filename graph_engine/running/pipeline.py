@@ -112,7 +112,9 @@ class Pipeline:
         return batch
 
     def _prepare(self, items: Iterator[ReadyConversation]) -> list[tuple[ReadyConversation, JudgeInput]]:
-        return [(item, case_for(self.store, item, self.evidence_budget)) for item in islice(items, _BATCH)]
+        return [
+            (item, judge_input_for(self.store, item, self.evidence_budget)) for item in islice(items, _BATCH)
+        ]
 
     async def _judge_one(self, item: ReadyConversation, judge_input: JudgeInput, recorder: Recorder) -> None:
         digest = item.conversation.digest
@@ -137,7 +139,7 @@ class Pipeline:
         self.on_progress(self.work)
 
 
-def case_for(store: Store, item: ReadyConversation, budget: int) -> JudgeInput:
+def judge_input_for(store: Store, item: ReadyConversation, budget: int) -> JudgeInput:
     evidence = (
         evidence_for(store.context, item.conversation, item.snapshot, budget) if item.snapshot else None
     )

@@ -39,12 +39,14 @@ async def judge_conversations(
     """
     require_executor(store, settings)
     async with ModelPool(settings) as pool:
-        all_assignments = [(decider, assignments_for(decider.graph, pool, settings)) for decider in deciders]
+        graph_assignments = [
+            (decider, assignments_for(decider.graph, pool, settings)) for decider in deciders
+        ]
         pool.require_keys()
         judges = [use.judge for decider in deciders for use in decider.graph.judges.values()]
         with open_intake(store, judges, settings) as intake:
             intake.take(source)
-            return await record_runs(store, all_assignments, pool, intake, settings, progress)
+            return await record_runs(store, graph_assignments, pool, intake, settings, progress)
 
 
 def assignments_for(graph: Graph, pool: ModelPool, settings: Settings) -> Assignments:
@@ -58,7 +60,7 @@ def open_intake(store: Store, judges: Collection[Judge], settings: Settings) -> 
 
 async def record_runs(
     store: Store,
-    all_assignments: Sequence[tuple[Decider, Assignments]],
+    graph_assignments: Sequence[tuple[Decider, Assignments]],
     pool: ModelPool,
     intake: Intake,
     settings: Settings,
@@ -68,9 +70,9 @@ async def record_runs(
     require_executor(store, settings)
     runs = []
     async with open_executor(
-        store, pool, [assignments for _, assignments in all_assignments], settings
+        store, pool, [assignments for _, assignments in graph_assignments], settings
     ) as executor:
-        for decider, assignments in all_assignments:
+        for decider, assignments in graph_assignments:
             subject, setup = _subject(decider.graph), _setup(assignments, pool, settings)
             ids = (item.conversation.id for item in intake)
             with stored_run(store, subject, setup, ids, len(intake), progress) as run:
