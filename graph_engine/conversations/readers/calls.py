@@ -1,27 +1,26 @@
 """Logs of requests and responses, in which each call repeats the chat so far."""
 
 import hashlib
-from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
 from graph_engine.conversations.messages import is_message, speaker
-from graph_engine.conversations.readers.dialects import instructions, replies
+from graph_engine.conversations.readers.dialects import as_conversation, instructions, replies
 from graph_engine.conversations.readers.disk_groups import DiskGroups
 from graph_engine.conversations.readers.mapping import FieldMap
+from graph_engine.conversations.readers.notes import Notes
+from graph_engine.conversations.readers.reader import Found, Reader, Record
 from graph_engine.conversations.readers.traces.history import History, identity
 from graph_engine.conversations.roles import ROLES
 from graph_engine.conversations.transcript import Conversation, Role
 from graph_engine.conversations.values import as_list, as_object, as_text, decoded, first, plain
-from graph_engine.errors import Problem
-
-Record = dict[str, Any]
+from graph_engine.errors import Location, Problem
 
 _REPLY_KEYS = ("response", "choices", "candidates", "output", "completion", "reply")
 _CHAT_KEYS = ("conversation_id", "thread_id", "session_id", "chat_id", "ticket_id", "user", "user_id")
 
 
-def from_call(record: Record) -> Record | None:
+def _from_call(record: Record) -> Record | None:
     """A request, a response, or the two together. None if the record is not a logged call."""
     request = as_object(first(record, "request", "body")) or record
     sent = decoded(request.get("messages")) or _input(request)
@@ -60,23 +59,28 @@ def _input(request: Record) -> list[Any] | None:
     return None
 
 
-class Calls:
+class CallReader(Reader):
     """Each call takes in one earlier call that it extends: two customers may have begun alike."""
 
-    def __init__(self, fields: FieldMap) -> None:
+    def __init__(self, fields: FieldMap, notes: Notes) -> None:
+        self._fields, self._notes = fields, notes
         self._keys = [fields.columns["id"]] if "id" in fields.columns else _CHAT_KEYS
         self._calls: DiskGroups[tuple[str, Conversation]] = DiskGroups()
         self._by_turns: DiskGroups[str] = DiskGroups()
         self._links: DiskGroups[str] = DiskGroups()
         self._count = 0
 
-    def add(self, call: Conversation, record: Record) -> None:
+    def take(self, record: Record, place: Location) -> Found | None:
+        if "messages" in self._fields.columns or not (logged := _from_call(record)):
+            return None
+        call = as_conversation(logged, self._fields, self._notes, place)
         self._count += 1
-        chat = as_text([call.business, first(record, *self._keys)])
+        chat = as_text([call.business, first(logged, *self._keys)])
         self._calls.add(str(self._count), (chat, call))
         self._by_turns.add(_prefixes(chat, call)[-1], str(self._count))
+        return ()
 
-    def conversations(self) -> Iterator[Conversation | Problem]:
+    def finish(self) -> Found:
         merged, place = 0, None
         for number, (chat, call) in self._calls:
             shorter = reversed(_prefixes(chat, call)[1:-1])

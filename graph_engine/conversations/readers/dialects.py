@@ -1,15 +1,17 @@
 """Records that hold a whole conversation, rewritten as native ones."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from functools import lru_cache
 from typing import Any
 
 from graph_engine.conversations.marks import OPEN_TICKETS, OPEN_TICKETS_FIX, is_event, is_open, native_status
 from graph_engine.conversations.messages import TEXT_KEYS, speaker
-from graph_engine.conversations.native import FIELDS
+from graph_engine.conversations.native import FIELDS, from_record
 from graph_engine.conversations.readers.bodies import read_body
 from graph_engine.conversations.readers.mapping import DATES_FIX, FieldMap, key_like, lifted
 from graph_engine.conversations.readers.notes import Notes
 from graph_engine.conversations.times import AmbiguousDate, direction, parse_time
+from graph_engine.conversations.transcript import Conversation
 from graph_engine.conversations.values import as_list, as_text, decoded, first, plain
 from graph_engine.errors import Location, refuse
 
@@ -37,11 +39,20 @@ _TIMES = (
 )
 
 
+def holds_conversation(record: Record, fields: FieldMap) -> bool:
+    key = _keys(record, fields).get("messages")
+    return key is not None and not _is_count(record[key])
+
+
+def as_conversation(record: Record, fields: FieldMap, notes: Notes, place: Location) -> Conversation:
+    return from_record(as_native(record, fields, notes, place) or record, place)
+
+
 def as_native(record: Record, fields: FieldMap, notes: Notes, place: Location) -> Record | None:
     """None if the record does not hold a conversation of its own."""
-    keys = _keys(record, fields)
-    if "messages" not in keys or _is_count(record[keys["messages"]]):
+    if not holds_conversation(record, fields):
         return None
+    keys = _keys(record, fields)
     if missing := [field for field in FIELDS if field in fields.columns and field not in keys]:
         field = missing[0]
         raise refuse(f"it has no `{fields.columns[field]}`", f"check --map {field}={fields.columns[field]}")
@@ -70,15 +81,21 @@ def replies(response: Any) -> list[Any] | None:
     return None
 
 
-def _keys(record: Record, fields: FieldMap) -> dict[str, str]:
-    by_name = {plain(key): key for key in record}
+def _keys(record: Record, fields: FieldMap) -> Mapping[str, str]:
+    """The record's key for each native field that it has."""
+    return _keys_among(tuple(record), tuple(fields.columns.items()))
+
+
+@lru_cache(maxsize=16)  # Most records of a file have the same keys.
+def _keys_among(header: tuple[str, ...], mapped: tuple[tuple[str, str], ...]) -> Mapping[str, str]:
+    by_name, columns = {plain(key): key for key in header}, dict(mapped)
     keys = {}
     for field, names in _NAMES.items():
-        if field in fields.columns:
-            key = key_like(record, fields.columns[field])
+        if field in columns:
+            key = key_like(header, columns[field])
         else:
-            found = (name if name in record else by_name.get(plain(name)) for name in names)
-            key = next((key for key in found if key and key not in fields.columns.values()), None)
+            found = (name if name in header else by_name.get(plain(name)) for name in names)
+            key = next((key for key in found if key and key not in columns.values()), None)
         if key is not None:
             keys[field] = key
     return keys

@@ -1,34 +1,40 @@
 """The result files of tau-bench and tau2-bench, which play each task several times."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
+from graph_engine.conversations.readers.dialects import as_conversation
 from graph_engine.conversations.readers.disk_groups import DiskGroups
+from graph_engine.conversations.readers.mapping import FieldMap
+from graph_engine.conversations.readers.notes import Notes
+from graph_engine.conversations.readers.reader import Found, Reader, Record
 from graph_engine.conversations.transcript import Conversation
 from graph_engine.conversations.values import as_list, as_name, as_object, as_text
-from graph_engine.errors import refuse
-
-Record = dict[str, Any]
+from graph_engine.errors import Location, refuse
 
 _STOP_MARKER = re.compile(r"###(?:STOP|TRANSFER|OUT-OF-SCOPE)###")
 
 
-class Trials:
+class TrialReader(Reader):
     """Trials of one task are alike, so they are marked as one cluster, or intervals would be too narrow."""
 
-    def __init__(self) -> None:
+    def __init__(self, fields: FieldMap, notes: Notes) -> None:
+        self._fields, self._notes = fields, notes
         self._trials: DiskGroups[Conversation] = DiskGroups()
         self._tasks: DiskGroups[None] = DiskGroups()
         self._count = 0
 
-    def add(self, trial: Conversation) -> None:
+    def take(self, record: Record, place: Location) -> Found | None:
+        if "messages" in self._fields.columns or not (result := _from_trial(record)):
+            return None
+        trial = as_conversation(result, self._fields, self._notes, place)
         self._count += 1
         self._trials.add(str(self._count), trial)
         self._tasks.add(_task(trial), None)
+        return ()
 
-    def conversations(self) -> Iterator[Conversation]:
+    def finish(self) -> Found:
         repeats = sum(1 for _ in self._tasks) < self._count
         for _, trial in self._trials:
             cluster = {"sample.cluster": _task(trial)} if repeats else {}
@@ -43,38 +49,38 @@ def _task(trial: Conversation) -> str:
     return "/".join(filter(None, [trial.business, as_text(trial.metadata.get("task_id")) or trial.id]))
 
 
-def from_trial(record: Record) -> Record | None:
+def _from_trial(record: Record) -> Record | None:
     """None if the record is not a trial. The task and its checks are answers, so only the reward is kept."""
     if "traj" in record:
         task, trial = record.get("task_id"), record.get("trial", 0)
         name = None if task is None else f"{as_name(task, 'task_id')}-{trial}"
         kept = {key: value for key, value in record.items() if key not in ("traj", "info")}
-        return {"id": name} | kept | {"messages": _played(record["traj"])}
+        return {"id": name} | kept | {"messages": _exchanged(record["traj"])}
     if record.keys() >= {"task_id", "messages"} and record.keys() & {"reward_info", "termination_reason"}:
         kept = {key: value for key, value in record.items() if not isinstance(value, dict | list)}
         kept.pop("policy", None)
         domain = as_object(as_object(record.get("info")).get("environment_info")).get("domain_name")
         reward = as_object(record.get("reward_info")).get("reward")
-        return {"business": domain, "reward": reward} | kept | {"messages": _played(record["messages"])}
+        return {"business": domain, "reward": reward} | kept | {"messages": _exchanged(record["messages"])}
     return None
 
 
-def _played(messages: Any) -> list[Any]:
+def _exchanged(messages: Any) -> list[Any]:
     """What passed between the customer and the agent."""
-    played = []
+    exchanged = []
     for message in as_list(messages):
         match message:
             case {"role": "tool", "requestor": "user"}:  # The customer's own device, unseen by the agent.
                 continue
             case {"role": "tool"}:
-                played.append({"tool_call_id": message.get("id")} | message)
+                exchanged.append({"tool_call_id": message.get("id")} | message)
             case {"role": "user"}:
                 text = as_text(message.get("content"))
                 text = _STOP_MARKER.sub("", text).strip() if _STOP_MARKER.search(text) else text
-                played += [{"role": "user", "content": text}] if text else []
+                exchanged += [{"role": "user", "content": text}] if text else []
             case _:
-                played.append(message)
-    if not played:
+                exchanged.append(message)
+    if not exchanged:
         message = "this trial crashed before its first turn, and skipping it drops a failure from the rates"
         raise refuse(message, "run the trial again")
-    return played
+    return exchanged

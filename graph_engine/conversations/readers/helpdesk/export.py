@@ -44,7 +44,7 @@ class Export:
         self._columns: dict[str, str] = {}
         self._records: DiskGroups[_Placed] = DiskGroups()
         self._ragged: DiskGroups[Ragged] = DiskGroups()
-        self._spoilt: DiskGroups[Problem] = DiskGroups()
+        self._invalid: DiskGroups[Problem] = DiskGroups()
         self._count = 0
         self._last_id = ""
         self._dates: dict[frozenset[bool], Row] = {}
@@ -60,7 +60,7 @@ class Export:
         if not self._count:
             check_columns(self._header, self._columns, self._fields, self._file)
         self._count += 1
-        # A row with no id most likely belongs with the one above, which it therefore spoils.
+        # A row with no id most likely belongs with the one above, which is therefore invalid.
         self._last_id = _id(row) or self._last_id
         self._records.add(self._last_id, (place, record))
         with suppress(InputError):  # It is reported with its conversation.
@@ -75,19 +75,19 @@ class Export:
         conventions = self._conventions()
         for key, (place, _) in self._records:
             try:
-                if problem := self._spoilt.take(key):
+                if problem := self._invalid.take(key):
                     raise InputError(problem)
                 rows = self._rows(key)
                 conversation = read_record(thread_record(rows, conventions), place)
             except InputError as error:
                 yield located(error, key, place).problems[0]
             else:
-                self._note_doubts(conversation, rows, conventions.people)
+                self._count_warnings(conversation, rows, conventions.people)
                 yield conversation
         yield from self._notes.problems()
 
     def close(self) -> None:
-        for groups in (self._records, self._ragged, self._spoilt):
+        for groups in (self._records, self._ragged, self._invalid):
             groups.close()
 
     def _columns_of(self, record: dict[str, Any]) -> dict[str, str]:
@@ -109,10 +109,10 @@ class Export:
             ids = {cells[n].strip() for n in places if 0 <= n < len(cells)}
             known = [key for key in ids if key in self._records]
             for key in known:
-                self._spoilt.add(key, problem)
+                self._invalid.add(key, problem)
             if not known and not position and excess > 0 and len(words := cells[0].split()) == 1:
-                if words[0] not in self._spoilt:  # Its conversation has no whole row.
-                    self._spoilt.add(words[0], problem)
+                if words[0] not in self._invalid:  # Its conversation has no whole row.
+                    self._invalid.add(words[0], problem)
                     yield problem
             elif not known:
                 raise InputError(
@@ -175,7 +175,7 @@ class Export:
             raise refuse(message, DATES_FIX, either.place)
         return bool(day) if chosen is None else chosen
 
-    def _note_doubts(self, conversation: Conversation, rows: list[Row], people: set[str]) -> None:
+    def _count_warnings(self, conversation: Conversation, rows: list[Row], people: set[str]) -> None:
         place = rows[0].place
         if not conversation.in_progress and is_open(last_status(rows)):
             self._notes.count(OPEN_TICKETS, OPEN_TICKETS_FIX, place)

@@ -9,6 +9,8 @@ from graph_engine.conversations.native import located
 from graph_engine.conversations.readers.disk_groups import DiskGroups
 from graph_engine.conversations.readers.mapping import FieldMap, key_like
 from graph_engine.conversations.readers.notes import Notes
+from graph_engine.conversations.readers.reader import Found, InputFile, Reader, Record, at_least_one
+from graph_engine.conversations.readers.sources import Ragged
 from graph_engine.conversations.readers.traces.history import History, identity
 from graph_engine.conversations.readers.traces.otel import otel_steps
 from graph_engine.conversations.readers.traces.payloads import tools_offered
@@ -19,7 +21,7 @@ from graph_engine.conversations.transcript import Conversation, Role
 from graph_engine.errors import InputError, Location, Problem, refuse
 
 
-def steps_in(record: dict[str, Any]) -> list[Step] | None:
+def _steps_in(record: Record) -> list[Step] | None:
     """None if the record is no part of a trace."""
     for read in (langsmith_steps, otel_steps, langfuse_steps):
         if (steps := read(record)) is not None:
@@ -27,21 +29,47 @@ def steps_in(record: dict[str, Any]) -> list[Step] | None:
     return None
 
 
-class Sessions:
-    def __init__(self, fields: FieldMap) -> None:
+class TraceReader(Reader):
+    def __init__(self, fields: FieldMap, notes: Notes) -> None:
         self._fields = fields
         self._steps: DiskGroups[tuple[Location, Step]] = DiskGroups()
         self._traces: DiskGroups[tuple[Location, list[Step]]] = DiskGroups()
-        self._notes = Notes()
+        self._notes = Notes()  # Its own, since they explain why traces gave no conversation.
+        self._file: InputFile | None = None
+        self._first_traced: InputFile | None = None
+        self._ragged: Problem | None = None
+        self._has_steps = False
 
-    def add(self, steps: list[Step], record: dict[str, Any], place: Location) -> None:
+    def start_file(self, file: InputFile) -> None:
+        self._file, self._ragged, self._has_steps = file, None, False
+
+    def take(self, record: Record, place: Location) -> Found | None:
+        if "messages" in record or "messages" in self._fields.columns or (steps := _steps_in(record)) is None:
+            return None
+        self._has_steps, self._first_traced = True, self._first_traced or self._file
         if not all(step.trace for step in steps):
             raise refuse("this step names no trace", "export the traces with their ids")
         mapped = {name: record[name] for name in self._fields.columns.values() if record.get(name)}
         for step in steps:
             self._steps.add(step.trace, (place, replace(step, metadata={**step.metadata, **mapped})))
+        return ()
 
-    def conversations(self) -> Iterator[Conversation | Problem]:
+    def note_ragged(self, row: Ragged) -> None:
+        self._ragged = self._ragged or row.problem
+
+    def end_file(self) -> Found:
+        if self._ragged and self._has_steps:  # Some trace would lack a step.
+            raise InputError(self._ragged)
+        return ()
+
+    def finish(self) -> Found:
+        return at_least_one(self._conversations(), self._first_traced) if self._first_traced else ()
+
+    def close(self) -> None:
+        self._steps.close()
+        self._traces.close()
+
+    def _conversations(self) -> Found:
         for trace, (place, _) in self._steps:
             try:
                 steps = _merged([step for _, step in self._steps.get(trace)])
@@ -54,10 +82,6 @@ class Sessions:
             except InputError as error:
                 yield located(error, session, place).problems[0]
         yield from self._notes.problems()
-
-    def close(self) -> None:
-        self._steps.close()
-        self._traces.close()
 
     def _session(self, steps: list[Step]) -> str:
         if "id" in self._fields.columns:

@@ -6,7 +6,7 @@ from graph_engine.conversations.readers.read import read_conversations
 from graph_engine.errors import Problem
 
 
-class Reading:
+class ReadResult:
     def __init__(self, items):
         self.conversations = [item for item in items if not isinstance(item, Problem)]
         self.problems = [item for item in items if isinstance(item, Problem) and not item.warning]
@@ -40,6 +40,6 @@ def read(tmp_path):
         if isinstance(content, bytes):
             (tmp_path / name).write_bytes(content)
             content = tmp_path / name
-        return Reading(list(read_conversations([content], **options)))
+        return ReadResult(list(read_conversations([content], **options)))
 
     return read
