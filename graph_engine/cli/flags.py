@@ -2,10 +2,11 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, get_args
 
 import typer
 
+from graph_engine.conversations.readers.formats import Format
 from graph_engine.errors import refuse
 
 Flags = Mapping[str, Any]
@@ -45,6 +46,7 @@ STORE = group(
 )
 READING = group(
     "Reading",
+    format=(str, "NAME", f"The files' format: {', '.join(get_args(Format))}. Default: detect it."),
     map=(list[str], "FIELD=COLUMN", "Where a field is in the files, if it is not found by itself."),
     business=(str, "NAME", "The business of conversations that name none."),
     skip_invalid=(bool, None, "Go on without bad records, and count them."),

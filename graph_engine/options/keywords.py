@@ -10,6 +10,8 @@ from datetime import date
 from pathlib import Path
 from typing import Any, Literal, TypedDict
 
+from graph_engine.conversations.readers.formats import Format
+
 FilePath = str | Path
 Names = str | Sequence[str]
 Time = str | date
@@ -23,6 +25,7 @@ class StoreKeywords(TypedDict, total=False):
 
 
 class ReadKeywords(TypedDict, total=False):
+    format: Format | None
     map: Mapping[str, str] | None
     business: str | None
     skip_invalid: bool | None

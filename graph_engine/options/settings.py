@@ -5,11 +5,12 @@ import re
 from contextlib import suppress
 from datetime import datetime, time, timedelta
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args
 
 from pydantic import BeforeValidator, Field, NonNegativeInt, PositiveFloat, PositiveInt
 
 from context_store.evidence import DEFAULT_BUDGET
+from graph_engine.conversations.readers.formats import Format
 from graph_engine.conversations.times import parse_time
 from graph_engine.definitions.yaml.fields import Section, invalid, keyword
 from graph_engine.judging.descriptions import EMBEDDED as EMBEDDED
@@ -83,6 +84,7 @@ class StoreOptions(Section):
 
 
 class ReadOptions(Section):
+    format: Annotated[Format, keyword("a format", get_args(Format))] | None = None
     map: dict[str, str] = Field(default_factory=dict)
     business: str | None = None
     skip_invalid: bool = False

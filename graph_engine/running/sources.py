@@ -33,7 +33,9 @@ def _read(source: Source, options: ReadOptions) -> Iterator[Conversation | Probl
     for first in items:
         if isinstance(first, str | os.PathLike):
             paths = [Path(first), *items]
-            return read_conversations(paths, mapping=options.map, business=options.business)
+            return read_conversations(
+                paths, mapping=options.map, business=options.business, format=options.format
+            )
         return _from_objects(chain([first], items), options.business)
     return iter(())
 

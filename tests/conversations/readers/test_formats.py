@@ -4,6 +4,7 @@ from typing import get_args
 
 import pytest
 
+from graph_engine import InputError, convert
 from graph_engine.conversations.readers.formats import Format
 from graph_engine.conversations.readers.read import READERS, read_conversations
 
@@ -66,3 +67,20 @@ def test_who_an_agent_is_does_not_carry_over_to_the_next_file(tmp_path):
         (tmp_path / f"{name}.jsonl").write_text(json.dumps(record))
     last = {item.id: item.turns[-1].role for item in read_conversations([tmp_path]) if hasattr(item, "turns")}
     assert last == {"a": "human_agent", "b": "agent"}
+
+
+def test_the_flag_and_the_keyword_override_the_project_file(cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "in.jsonl").write_text(json.dumps(RECORDS["chats"][0]))
+    (tmp_path / "graph-engine.yaml").write_text("format: traces\n")
+    with pytest.raises(InputError, match="not in the format `traces`"):
+        convert("in.jsonl", out="out.jsonl")
+    convert("in.jsonl", out="keyword.jsonl", format="chats")
+    cli("convert", "in.jsonl", "--out", "flag.jsonl", "--format", "Chats")
+    assert json.loads((tmp_path / "flag.jsonl").read_text()) == RECORDS["chats"][0]
+    assert (tmp_path / "keyword.jsonl").read_text() == (tmp_path / "flag.jsonl").read_text()
+
+
+def test_a_misspelt_format_gets_a_suggestion(tmp_path):
+    with pytest.raises(InputError, match="did you mean `traces`"):
+        convert("in.jsonl", out=tmp_path / "out.jsonl", format="trace")
