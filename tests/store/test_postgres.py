@@ -7,13 +7,15 @@ from threading import Timer
 import pytest
 import sqlalchemy as sa
 
-from graph_engine import InputError
+from graph_engine import InputError, score, simulate_agent
 from graph_engine.store import postgres as driver
 from graph_engine.store import schema
 from graph_engine.store.database import Store, insert_new
+from tests.support.grading import MANNERS, by_last_mark, talk
 from tests.support.measuring import POLITE_AND_DONE, as_marked, chat, on, write, write_conversations
 from tests.support.postgres import database, execute, on_server
 from tests.support.server import ScriptedServer
+from tests.support.simulating import CANCEL, scenarios
 
 
 @pytest.fixture
@@ -113,6 +115,20 @@ def test_an_id_too_long_to_index_is_refused_before_any_call(run):
         assert (refused.status, "shorter ids" in refused.stderr, server.requests) == (2, True, [])
         varied = "".join(chr(0x4E00 + n * 7919 % 20000) for n in range(666))
         assert run(server, [chat(varied, "Hello")]).status == 0
+
+
+def test_a_score_run_refuses_an_id_too_long_to_index_before_any_call(project, postgres):
+    records = [talk("退" * 700, "Hello", "Hi, worth 2")]
+    with ScriptedServer(by_last_mark) as server, pytest.raises(InputError, match="shorter ids"):
+        score(write("manners.yaml", MANNERS), records, model="scripted", base_url=server.url)
+    assert (server.requests, execute(postgres, "select id from runs")) == ([], [])
+
+
+def test_a_simulation_refuses_an_id_too_long_to_index_before_the_agent_acts(project, postgres):
+    requests = []
+    with pytest.raises(InputError, match="shorter ids"):
+        simulate_agent(scenarios(CANCEL | {"id": "退" * 700}), requests.append)
+    assert (requests, execute(postgres, "select id from runs")) == ([], [])
 
 
 def test_text_that_the_server_cannot_hold_is_no_crash(cli, postgres):
