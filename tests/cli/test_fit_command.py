@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 
+import graph_engine
 from graph_engine.definitions.loading.load import load_judge
 from tests.support.measuring import chat, write, write_conversations
 
@@ -115,3 +116,14 @@ def test_a_fit_has_the_clustered_interval_that_an_audit_gives(cli, labelled):
     audit = cli("fidelity", "g.yaml", *flags, "--cluster", "shop").data["nodes"]["topic"]["ndr_interval"]
     assert cli("fit", "topic", *flags, "--cluster", "shop").data["before"]["ndr_interval"] == audit
     assert audit[0] < plain[0] - 0.3
+
+
+def test_a_fit_warns_of_the_options_that_it_does_not_read(labelled):
+    labelled(threshold=0.999)
+    graph_engine.run("g.yaml", "c.jsonl")
+    with pytest.warns(UserWarning) as caught:
+        found = graph_engine.fit(
+            "topic", run="latest", labels="labels.csv", refit="threshold", sample=4, business="shop"
+        )
+    assert found.judge == "topic@2"
+    assert [str(one.message).split("`")[1] for one in caught] == ["sample", "business"]
