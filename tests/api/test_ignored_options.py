@@ -9,15 +9,17 @@ from tests.support.server import ScriptedServer
 RATINGS = "id,criterion,human,conversation\n" + "".join(
     f"c{n},tone,{2 + n % 4},{1 + n % 4}\n" for n in range(8)
 )
-UNSENT = {"model": "m", "base_url": "http://127.0.0.1/v1"}
 
 
 @pytest.fixture(autouse=True)
-def _files(project):
+def _files_and_server(project, monkeypatch):
     write("g.yaml", POLITE_AND_DONE)
     write("v.csv", "id,polite,done\na,yes,yes\n")
     write("r.csv", RATINGS)
     write_conversations("c.jsonl", [chat("a")])
+    with ScriptedServer(as_marked) as server:
+        monkeypatch.setenv("OPENAI_BASE_URL", server.url)
+        yield
 
 
 def report_of_a_diff(**options):
@@ -29,7 +31,7 @@ def calibration(**options):
 
 
 def plan_of_a_run(**options):
-    return graph_engine.plan("g.yaml", "c.jsonl", **UNSENT, **options).to_dict()
+    return graph_engine.plan("g.yaml", "c.jsonl", model="scripted", **options).to_dict()
 
 
 def plan_of_a_diff(**options):
@@ -55,8 +57,7 @@ def test_an_option_with_no_effect_is_accepted_with_a_warning_at_the_callers_line
 
 
 def test_curating_warns_of_the_options_of_judges():
-    with ScriptedServer(as_marked) as server:
-        graph_engine.run("g.yaml", "c.jsonl", model="scripted", base_url=server.url)
+    graph_engine.run("g.yaml", "c.jsonl", model="scripted")
     with pytest.warns(UserWarning, match="`trials` has no effect"):
         assert graph_engine.curate("latest", "s.yaml", trials=3).scenarios
 

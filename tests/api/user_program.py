@@ -15,7 +15,7 @@ async def right(folder: str | None) -> None:
     assert_type(graph, ge.Graph)
     await ge.run_async(graph, [{"id": "1"}], store=Path("s.db"), until=date(2026, 3, 1), by=["day", "week"])
     ge.aggregate(graph, "v.csv", fail_under={"success": "90%", "closure": 0.5}, out=Path("v.parquet"))
-    ge.run("g", ["a.csv", Path("b.csv")], models={"big": {"model": "m", "rpm": 60}}, judges={"polite": "big"})
+    ge.run("g", ["a.csv", "b.csv"], models={"big": {"model": "m", "rpm": 60}}, judges={"polite": "big"})
     assert_type(ge.diff("latest~1", "latest", max_drop={"success": 0.02}), ge.Diff)
     assert_type(ge.plan("g", "c.jsonl", model="m", price={"input": 1, "output": 2.5}), ge.Plan)
     assert_type(ge.fidelity("g", run="latest", labels="l.csv", precision="5%", min_ndr=0.5), ge.Fidelity)
