@@ -19,7 +19,7 @@ class ExampleOptions(StoreOptions, JudgingOptions):
 def try_judges(graph: GraphSource, *, progress: Progress | None = None, **options: Any) -> ExampleResults:
     """Answers are stored and reused. `options`: `store`, and those of `run` that choose a model."""
     settings, loaded = resolve(ExampleOptions, options), decider_for(graph).graph
-    judges = {name: use.judge for name, use in loaded.judges.items()}
+    judges = loaded.asked
     if not any(judge.examples for judge in judges.values()):
         raise refuse(f"no judge of `{loaded.label}` has examples", "add `examples` to one", loaded.location)
     with Store(settings.store) as store:

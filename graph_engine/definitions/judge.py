@@ -10,6 +10,7 @@ from typing import Literal
 from graph_engine.definitions.criterion import Threshold
 from graph_engine.errors import Location
 from graph_engine.fingerprint import fingerprint
+from graph_engine.verdict import Severity
 
 
 class Requirement(StrEnum):
@@ -39,6 +40,18 @@ class Example:
     ask: str = ""
     why: str = field(default="", compare=False)
     location: Location | None = field(default=None, compare=False)
+    severity: Severity | None = None
+
+    @property
+    def meaning(self) -> list[object]:
+        return [
+            self.verdict,
+            self.turns,
+            self.facts,
+            self.procedures,
+            self.ask,
+            *filter(None, [self.severity]),
+        ]
 
 
 @dataclass(frozen=True)
@@ -69,6 +82,8 @@ class Judge:
     edited: frozenset[str] = field(default=frozenset(), compare=False)
     """Which of `question`, `guideline`, `examples` and `embedded` differ from the judge's base."""
     grade: Threshold | None = None
+    severity: bool = False
+    """Whether a `no` also says how much the defect mattered."""
 
     @cached_property
     def fingerprint(self) -> str:
@@ -80,11 +95,12 @@ class Judge:
             "evidence": self.evidence,
             "per_ask": self.per_ask,
             "requires": sorted(self.requires),
-            "examples": [[e.verdict, e.turns, e.facts, e.procedures, e.ask] for e in self.examples],
+            "examples": [example.meaning for example in self.examples],
             "embedded": self.embedded and asdict(self.embedded),
             "rule": self.rule,
             "column": self.column,
             "grade": self.grade and self.grade.meaning,
+            "severity": self.severity,
         }
         # Unset keys are left out, so that a key added to the format moves no existing fingerprint.
         return fingerprint("judge", {key: value for key, value in meaning.items() if value})

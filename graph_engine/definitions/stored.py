@@ -13,7 +13,7 @@ from graph_engine.definitions.judge import EmbeddedMethod, Example, Judge, Requi
 from graph_engine.definitions.parse import parse_expression
 from graph_engine.definitions.rubric import Rubric
 from graph_engine.errors import Location, refuse
-from graph_engine.verdict import Verdict
+from graph_engine.verdict import Severity, Verdict
 
 FORMAT = 1
 
@@ -98,4 +98,5 @@ def _judge(stored: Stored) -> Judge:
 
 
 def _example(stored: Stored) -> Example:
-    return Example(**_read(stored, turns=tuple(map(tuple, stored["turns"]))))
+    severity = stored.get("severity") and Severity(stored["severity"])
+    return Example(**_read(stored, turns=tuple(map(tuple, stored["turns"])), severity=severity))

@@ -13,14 +13,16 @@ from graph_engine.diffing.meaning import Meaning
 from graph_engine.diffing.pairs import SIDES, column, on_both_sides
 from graph_engine.logic.decider import Decider
 from graph_engine.logic.decision import Decision
-from graph_engine.verdict import Verdict
+from graph_engine.verdict import MINOR, Verdict, VerdictOrMinor, Verdicts, verdict_or_minor
 
-Verdicts = Mapping[str, Verdict]
 Why = tuple[str, tuple[str, ...]]
 
 _LOGIC = ""
 """Stands for the graph among the names of judges."""
-_UNANSWERED = {Verdict.ERROR: "the call failed", Verdict.SKIPPED: "it was not asked"}
+_UNANSWERED: dict[VerdictOrMinor, str] = {
+    Verdict.ERROR: "the call failed",
+    Verdict.SKIPPED: "it was not asked",
+}
 _PHRASES = {
     "judge": "the judge was edited",
     "context": "its evidence changed",
@@ -39,8 +41,8 @@ def _moved(kind: str, name: str = "") -> pl.Expr:
     return pl.col(column("old", kind, name)).ne_missing(pl.col(column("new", kind, name)))
 
 
-def verdicts_of(row: Mapping[str, Any], side: str, decider: Decider) -> dict[str, Verdict]:
-    return {name: Verdict(row[column(side, "verdict", name)]) for name in decider.graph.judges}
+def verdicts_of(row: Mapping[str, Any], side: str, decider: Decider) -> dict[str, VerdictOrMinor]:
+    return {name: verdict_or_minor(row[column(side, "verdict", name)]) for name in decider.graph.asked}
 
 
 def find_flips(pairs: pl.DataFrame, meaning: Meaning, inputs: Mapping[str, Inputs]) -> Iterator[Flip]:
@@ -113,7 +115,8 @@ class _CauseSearch:
 
     def _verdict(self, name: str) -> Iterator[tuple[str, str]]:
         old, new = self._old[name], self._new[name]
-        move = f"`{name}` went from {old} to {new}"
+        was, now = ("a minor no" if said is MINOR else said for said in (old, new))
+        move = f"`{name}` went from {was} to {now}"
         if gap := _UNANSWERED.get(new) or _UNANSWERED.get(old):
             yield "unanswered", f"{move}: {gap}"
         elif name not in self._inputs:

@@ -10,12 +10,14 @@ from graph_engine.definitions.judge import Judge
 from graph_engine.diffing.meaning import Meaning
 from graph_engine.judging.descriptions import judge_keys_read, takes_prompts
 from graph_engine.judging.eligibility import NEEDS_CONTEXT
+from graph_engine.judging.prompts import templates_behind
 from graph_engine.results.run_info import RunInfo
 from graph_engine.store.database import Store
 from graph_engine.store.runs import find_run, judged_rows
 from graph_engine.store.schema import judged
+from graph_engine.verdict import severity_column
 
-_READ_BY_CODE = ("evidence", "per_ask", "requires", "rule", "column")
+_READ_BY_CODE = ("evidence", "per_ask", "severity", "requires", "rule", "column")
 
 
 @dataclass(frozen=True)
@@ -50,7 +52,10 @@ class Records:
             for name in meaning.judges
         }
         self._models = {
-            name: (self._voters(old, meaning.old_name(name)), self._voters(new, name))
+            name: (
+                self._voters(old, self._judges[name][0], meaning.old_name(name)),
+                self._voters(new, self._judges[name][1], meaning.new_name(name)),
+            )
             for name in self._judges
         }
         self._edited = {name for name in self._judges if self._edit_is_read(name)}
@@ -64,8 +69,8 @@ class Records:
             found[old.id] = kept.setdefault(tuple(each.values()), each)
         return found
 
-    def _voters(self, run: RunInfo, judge: str) -> list[dict[str, Any]]:
-        templates = find_run(self._store, run.id).setup["templates"]
+    def _voters(self, run: RunInfo, judge: Judge, name: str) -> list[dict[str, Any]]:
+        templates = templates_behind(judge, find_run(self._store, run.id).setup["templates"])
         return [
             {
                 **model,
@@ -74,7 +79,7 @@ class Records:
                 "prompt": takes_prompts(model) and templates,
             }
             for model in run.models.values()
-            if judge in model["judges"]
+            if name in model["judges"]
         ]
 
     def _edit_is_read(self, name: str) -> bool:
@@ -92,7 +97,7 @@ class Records:
 
     def _causes(self, name: str, old: Row[Any], new: Row[Any]) -> Iterator[str]:
         judge = self._judges[name][1]
-        judge_results = old.findings[self._meaning.old_name(name)], new.findings[name]
+        judge_results = old.findings[self._meaning.old_name(name)], new.findings[self._meaning.new_name(name)]
         asked = all(judge_result["answers"] or "asks_key" in judge_result for judge_result in judge_results)
         if name in self._edited:
             yield "judge"
@@ -107,7 +112,9 @@ class Records:
 def _conversation(judge: Judge, row: Row[Any]) -> object:
     if judge.rule:  # Its function is handed the whole conversation.
         return row.transcript, row.scope, row.business, row.started_at, row.metadata
-    return (row.scope, row.metadata.get(judge.column)) if judge.column else row.transcript
+    if judge.column:
+        return row.scope, row.metadata.get(judge.column), row.metadata.get(severity_column(judge.column))
+    return row.transcript
 
 
 def _facts_differ(judge: Judge, old: Row[Any], new: Row[Any], asked: bool) -> bool:

@@ -1,6 +1,6 @@
 """What differs between two graphs, before any conversation is looked at."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 
@@ -11,21 +11,25 @@ from graph_engine.logic.changes import Change
 from graph_engine.logic.comparison import Comparison, compare
 from graph_engine.logic.decider import Decider
 from graph_engine.logic.decision import Decision, Outcome
-from graph_engine.verdict import Verdict
+from graph_engine.verdict import from_columns
 
 _OUTCOMES = {Outcome.HIT: "yes", Outcome.MISS: "no", Outcome.OUTSIDE: "left out"}
 
 
 class Meaning:
-    """`old` decides as the old graph does, but calls each renamed judge by its new name."""
+    """`old` decides as the old graph does, but calls each renamed judge by its new name.
+
+    Both ask a judge that has several names under one that they share, so that its verdict is matched.
+    """
 
     def __init__(self, old: Decider, new: Decider) -> None:
-        self._written = old.graph
+        self._written, self._written_new = old.graph, new.graph
         self.renames = _renames(old.graph, new.graph)
-        self.old = Decider(_renamed(old.graph, self.renames)) if self.renames else old
-        self.new = new
-        self.comparison = compare(self.old.graph, new.graph)
-        self.judges = sorted(self.old.graph.judges.keys() & new.graph.judges.keys())
+        renamed = _renamed(old.graph, self.renames)
+        shared = [name for name in new.graph.judges if name in renamed.judges]
+        self.old, self.new = _asking(old, renamed, shared), _asking(new, new.graph, shared)
+        self.comparison = compare(self.old.graph, self.new.graph)
+        self.judges = sorted(self.old.graph.asked.keys() & self.new.graph.asked.keys())
         self.rates = [name for name in new.graph.rates if name in old.graph.rates]
 
     @cached_property
@@ -34,7 +38,11 @@ class Meaning:
         return compare(replace(self.old.graph, rates={}), replace(self.new.graph, rates={}))
 
     def old_name(self, judge: str) -> str:
-        return next((old for old, new in self.renames.items() if new == judge), judge)
+        """The name under which the old side holds this judge's verdict."""
+        return self._written.asked_as[next((old for old, new in self.renames.items() if new == judge), judge)]
+
+    def new_name(self, judge: str) -> str:
+        return self._written_new.asked_as[judge]
 
     def diff(self) -> Diff:
         found = self.comparison
@@ -43,14 +51,20 @@ class Meaning:
         ]
         consequences = tuple(self._consequences(found.witness)) if found.witness else ()
         edits = (*renamed, *found.changes)
-        return Diff(self._written, self.new.graph, edits, found.witness, found.decisive, consequences)
+        return Diff(self._written, self._written_new, edits, found.witness, found.decisive, consequences)
 
     def _consequences(self, witness: Mapping[str, str]) -> Iterator[tuple[str, str, str]]:
-        verdicts = {name: Verdict(word) for name, word in witness.items()}
+        verdicts = from_columns(witness)
         old, new = (_results(side.decide(verdicts)) for side in (self.old, self.new))
         for name in old | new:
             if old.get(name) != new.get(name):
                 yield name, old.get(name, "(no such rate)"), new.get(name, "(no such rate)")
+
+
+def _asking(decider: Decider, graph: Graph, first: Sequence[str]) -> Decider:
+    """A decider for the graph that asks each judge under one of these names, where it has one."""
+    graph = replace(graph, judges={name: graph.judges[name] for name in (*first, *graph.judges)})
+    return decider if graph.asked_as == decider.graph.asked_as else Decider(graph)
 
 
 def _results(decision: Decision) -> dict[str, str]:
@@ -64,7 +78,10 @@ def _renames(old: Graph, new: Graph) -> dict[str, str]:
     renames: dict[str, str] = {}
     for name in sorted(old.judges.keys() - new.judges.keys()):
         meaning = old.judges[name].judge.fingerprint
-        if twin := next((one for one in fresh if new.judges[one].judge.fingerprint == meaning), None):
+        alike = [one for one in fresh if new.judges[one].judge.fingerprint == meaning]
+        if twin := min(
+            alike, key=lambda one: new.judges[one].counts != old.judges[name].counts, default=None
+        ):
             renames[name] = twin
             fresh.remove(twin)
     return renames

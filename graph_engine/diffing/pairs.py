@@ -13,7 +13,14 @@ from graph_engine.results.deciding import private
 from graph_engine.results.result import Result
 from graph_engine.results.tally import CLUSTER, WEIGHT
 from graph_engine.running.facts import WhatIf
-from graph_engine.tables.columns import COMPLETE, OWN_WEIGHT, SAMPLE_CLUSTER, SAMPLE_WEIGHT, taken_names
+from graph_engine.tables.columns import (
+    COMPLETE,
+    OWN_WEIGHT,
+    SAMPLE_CLUSTER,
+    SAMPLE_WEIGHT,
+    taken_names,
+    verdicts_or_minor,
+)
 from graph_engine.tables.fields import slice_values
 
 SIDES = ("old", "new")
@@ -112,9 +119,11 @@ def _shared_tables(old: pl.DataFrame, new: pl.DataFrame) -> tuple[pl.DataFrame, 
 
 def side_by_side(old: Result, new: Result, meaning: Meaning, pairing: Pairing) -> pl.DataFrame:
     """A row for each conversation that is complete on a side, with nulls for a side where it is not."""
-    names = {name: meaning.old_name(name) for name in meaning.old.graph.judges}
+    names = {name: meaning.old_name(name) for name in meaning.old.graph.asked}
     before = _side(old, "old", names, meaning.rates)
-    after = _side(new, "new", {name: name for name in new.graph.judges}, meaning.rates)
+    after = _side(
+        new, "new", {name: meaning.new_name(name) for name in meaning.new.graph.asked}, meaning.rates
+    )
     if pairing.method == "unpaired":
         return pl.concat([before.sort("id"), after.sort("id")], how="diagonal")
     return before.join(after, on="id", how="full", coalesce=True).sort("id")
@@ -126,7 +135,10 @@ def _side(result: Result, side: str, judges: dict[str, str], rates: list[str]) -
         yield pl.col(WEIGHT).alias(column(side, "weight"))
         cluster = pl.col(CLUSTER) if result.options.cluster else pl.lit(None, pl.String)
         yield cluster.alias(column(side, "cluster"))
-        yield from (pl.col(own).alias(column(side, "verdict", name)) for name, own in judges.items())
+        yield from (
+            verdicts_or_minor(result.graph, own).alias(column(side, "verdict", name))
+            for name, own in judges.items()
+        )
         for kind in ("rate", "bounds"):
             yield from (pl.col(private(kind, rate)).alias(column(side, kind, rate)) for rate in rates)
 

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from graph_engine.definitions.graph import RateDefinition
 from graph_engine.diffing.diff import RateChange
-from graph_engine.diffing.flips import Verdicts, verdicts_of
+from graph_engine.diffing.flips import verdicts_of
 from graph_engine.diffing.inputs import Inputs
 from graph_engine.diffing.meaning import Meaning
 from graph_engine.diffing.pairs import SIDES, column
@@ -19,6 +19,7 @@ from graph_engine.logic.decision import Outcome
 from graph_engine.logic.diagrams import within_limits
 from graph_engine.logic.versions import Versions
 from graph_engine.stats.changes import Floats, Integers, Observations, estimate_change
+from graph_engine.verdict import Verdicts
 
 _OUTCOMES = (Outcome.HIT, Outcome.MISS, Outcome.OUTSIDE)
 
@@ -117,7 +118,7 @@ class _Joint:
     def _work_out(self, old: Verdicts, new: Verdicts, separate: list[str]) -> dict[str, NDArray[np.bool_]]:
         versions, space = self._versions, self._versions.space
         before, after = (space.given(r.values(v)) for r, v in zip(self._readings, (old, new), strict=True))
-        free = space.all(space.variables[name] for name in separate)
+        free = space.cube(separate)
         found = {}
         for rate in self._meaning.rates:
             was = [before(versions.old.rates[rate][outcome]).exists(free) for outcome in _OUTCOMES]

@@ -16,7 +16,7 @@ from graph_engine.logic.decider import Decider
 from graph_engine.logic.decision import Outcome
 from graph_engine.logic.explanation import Explanation, explain
 from graph_engine.results.judged import Judged
-from graph_engine.verdict import Scope
+from graph_engine.verdict import Scope, to_columns
 
 _OUTCOMES = {Outcome.HIT: "yes", Outcome.MISS: "no", Outcome.OUTSIDE: "not_counted"}
 
@@ -59,13 +59,13 @@ class ConversationExplanation:
             "state": decision.state,
             "rule": None if decision.rule is None else self._rule(decision.rule),
             "overridden": [self._rule(index) for index in logic.overridden],
-            "forcing": dict(logic.forcing),
+            "forcing": to_columns(logic.forcing),
             "possible_states": decision.possible_states,
             "settling": logic.settling,
             "causes": decision.causes,
             "nodes": dict(decision.nodes),
             "rates": self.rates,
-            "verdicts": {name: self._judge_result(name) for name in self.graph.judges},
+            "verdicts": {name: self._judge_result(name) for name in self.graph.asked},
             "turns": [turn.shown() for turn in self.conversation.turns],
             "evidence": self._evidence(),
         }

@@ -10,7 +10,7 @@ from pydantic import BaseModel
 from graph_engine.errors import did_you_mean, refuse
 from graph_engine.insights.explain import ConversationExplanation
 from graph_engine.judging.descriptions import is_custom, takes_prompts
-from graph_engine.judging.endpoint_model import AsksReply, VerdictReply
+from graph_engine.judging.endpoint_model import AsksReply, reply_schema
 from graph_engine.judging.judge_input import Ask, JudgeInput, Question
 from graph_engine.judging.judge_result import JudgeResult
 from graph_engine.judging.prompts import Prompts, Templates
@@ -45,6 +45,7 @@ def requests_behind(explained: ConversationExplanation, judge: str, setup: Mappi
     if judge not in explained.graph.judges:
         fix = did_you_mean(judge, explained.graph.judges, f"use one of: {', '.join(explained.graph.judges)}")
         raise refuse(f"`{explained.graph.label}` has no judge `{judge}`", fix)
+    judge = explained.graph.asked_as[judge]
     models = {name: model for name, model in setup["models"].items() if judge in model["judges"]}
     prompts = Prompts(Templates(setup["templates"]), JudgeInput(explained.conversation, explained.evidence))
     requests = tuple(_requests(explained, judge, models, prompts))
@@ -64,7 +65,13 @@ def _requests(
     for (name, ask), trials in Counter((answer.model, answer.ask) for answer in judge_result.answers).items():
         if name in endpoints:
             prompt = prompts.for_question(Question(explained.graph.judges[judge].judge, ask))
-            yield Request(name, "verdict", ask, trials, _body(models[name], prompt, VerdictReply))
+            yield Request(
+                name,
+                "verdict",
+                ask,
+                trials,
+                _body(models[name], prompt, reply_schema(explained.graph.asked[judge])),
+            )
 
 
 def _body(model: Mapping[str, Any], prompt: Prompt, schema: type[BaseModel]) -> dict[str, Any]:

@@ -10,9 +10,8 @@ from graph_engine.logic.decision import Outcome
 from graph_engine.results.deciding import private
 from graph_engine.results.result import Result
 from graph_engine.results.slices import Slice
-from graph_engine.tables.columns import COMPLETE, META, PERIODS, metadata_column, taken_names
+from graph_engine.tables.columns import COMPLETE, META, PERIODS, counted_no, metadata_column, taken_names
 from graph_engine.tables.fields import slice_values
-from graph_engine.verdict import Verdict
 
 MOST_SLICES = 40
 _MOST_DAYS = 62
@@ -44,7 +43,7 @@ class Slicing:
 def graph_counts(result: Result) -> dict[str, int]:
     """Of complete conversations: where each judge said no, each node holds and each state wins."""
     graph = result.graph
-    holds = [*(pl.col(name) == Verdict.NO.value for name in graph.judges), *map(pl.col, graph.nodes)]
+    holds = [*(counted_no(graph, name) for name in graph.judges), *map(pl.col, graph.nodes)]
     counts = result.decided().filter(COMPLETE).select(one.sum() for one in holds).collect()
     return counts.row(0, named=True) | dict(result.states)
 

@@ -17,6 +17,7 @@ from graph_engine.results.judged import Judged, read_judged
 from graph_engine.results.result import Result
 from graph_engine.store.database import Store
 from graph_engine.tables.columns import as_text
+from graph_engine.verdict import severity_column
 
 MOST_CONVERSATIONS = 500
 MOST_BYTES = 6_000_000
@@ -55,7 +56,7 @@ def choose_shown(store: Store | None, result: Result, ids: Sequence[str]) -> Sho
         shown = _outline(result, by_id[name])
         passages: dict[str, dict[str, Any]] = {}
         if store and judged:
-            detail, passages = _detail(store, judged, list(result.graph.judges))
+            detail, passages = _detail(store, judged, list(result.graph.asked))
             shown |= detail
         new = {key: passage for key, passage in passages.items() if key not in found.passages}
         if size + (needed := len(json.dumps([shown, new]))) <= MOST_BYTES:
@@ -83,7 +84,14 @@ def _outline(result: Result, row: Mapping[str, Any]) -> dict[str, Any]:
         "business": str((business and row[business]) or ""),
         "time": str((time and row[time]) or "")[:16].replace("T", " "),
         "causes": [name for name in (*graph.judges, *graph.nodes) if row.get(private("cause", name))],
-        "verdicts": [{"judge": name, "verdict": row[name]} for name in graph.judges],
+        "verdicts": [
+            {
+                "judge": name,
+                "verdict": row[name],
+                "severity": row[severity_column(name)] if judge.severity else None,
+            }
+            for name, judge in graph.asked.items()
+        ],
     }
 
 
@@ -122,6 +130,7 @@ def _verdict(judge: str, judge_result: JudgeResult) -> dict[str, Any]:
     return {
         "judge": judge,
         "verdict": judgment.verdict.value,
+        "severity": judgment.severity,
         "reason": _cut(judgment.reason or judgment.cause or ""),
         "turns": list(judgment.turns),
         "asks": [[_cut(ask.text), answer.verdict.value] for ask, answer in judge_result.by_ask if ask],

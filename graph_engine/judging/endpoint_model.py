@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, BeforeValidator
+from pydantic import BaseModel, BeforeValidator, model_validator
 
 from graph_engine.conversations.transcript import Conversation
 from graph_engine.definitions.judge import Judge
@@ -15,7 +15,7 @@ from graph_engine.judging.prompts import Prompts, Templates
 from graph_engine.models.chat import Chat
 from graph_engine.models.settings import Prompt
 from graph_engine.models.usage import CallFailed, Usage
-from graph_engine.verdict import Judgment, Verdict
+from graph_engine.verdict import SEVERITY_WORDS, Judgment, Verdict
 
 
 # The reason comes first, so that a model writes it before it commits to a verdict.
@@ -23,6 +23,22 @@ class VerdictReply(BaseModel):
     reason: str
     turns: list[int]
     verdict: Annotated[Literal["yes", "no"], BeforeValidator(lambda word: str(word).lower())]
+
+
+class SeverityReply(VerdictReply):
+    severity: Annotated[
+        Literal["major", "minor", "none"], BeforeValidator(lambda word: str(word or "none").lower())
+    ]
+
+    @model_validator(mode="before")
+    @classmethod
+    def _none_if_left_out(cls, reply: object) -> object:
+        # A default would make the key optional, which a strict schema does not allow.
+        return {"severity": "none", **reply} if isinstance(reply, dict) else reply
+
+
+def reply_schema(judge: Judge) -> type[VerdictReply]:
+    return SeverityReply if judge.severity else VerdictReply
 
 
 class AskReply(BaseModel):
@@ -62,7 +78,9 @@ class EndpointModel(ChatModel):
         server = self.endpoint.identity
         if judge is None:
             return fingerprint("endpoint", [server, self.templates.identity("asks")])
-        prompt = self.templates.identity(*(["evidence"] if judge.evidence else []), "question")
+        prompt = self.templates.identity(
+            *["evidence"] * judge.evidence, "question", *["severity"] * judge.severity
+        )
         return fingerprint("endpoint", [server, prompt, judge.question, judge.guideline])
 
     def check(self, judge: Judge) -> list[Problem]:
@@ -86,7 +104,9 @@ class EndpointModel(ChatModel):
 
         async def put(question: Question) -> None:
             try:
-                reply = await self.endpoint.complete(prompts.for_question(question), VerdictReply)
+                reply = await self.endpoint.complete(
+                    prompts.for_question(question), reply_schema(question.judge)
+                )
             except CallFailed as failure:
                 deliver(question, failed(failure))
             else:
@@ -100,7 +120,10 @@ class EndpointModel(ChatModel):
 
 def _judgment(reply: VerdictReply, conversation: Conversation) -> Judgment:
     cited = sorted({number for number in reply.turns if 1 <= number <= len(conversation.turns)})
-    return Judgment(Verdict(reply.verdict), reply.reason, tuple(cited))
+    severity = (
+        SEVERITY_WORDS[reply.severity] if isinstance(reply, SeverityReply) and reply.verdict == "no" else None
+    )
+    return Judgment(Verdict(reply.verdict), reply.reason, tuple(cited), severity=severity)
 
 
 def failed(failure: CallFailed, lead: str = "") -> Judgment:

@@ -7,7 +7,9 @@ from itertools import groupby
 from typing import Any
 
 from graph_engine.judging.judge_input import Ask
-from graph_engine.verdict import Judgment, Verdict
+from graph_engine.verdict import MINOR, Judgment, Severity, Verdict, VerdictOrMinor
+
+_WORST_FIRST: tuple[VerdictOrMinor, ...] = (Verdict.NO, MINOR, Verdict.YES)
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,9 +38,10 @@ class JudgeResult:
 
     @property
     def disputed(self) -> bool:
-        """Whether the trials or models that voted said both yes and no to one question."""
-        votes = {(answer.ask, answer.judgment.verdict) for answer in self.answers}
-        return any(verdict is Verdict.YES and (ask, Verdict.NO) in votes for ask, verdict in votes)
+        """Whether the trials or models that voted split on one question: yes or no, or major or minor."""
+        votes = {(answer.ask, answer.judgment.verdict_or_minor) for answer in self.answers}
+        asks = [ask for ask, said in votes if said in _WORST_FIRST]
+        return len(set(asks)) < len(asks)
 
 
 def conclude(answers: Sequence[Answer], asks_key: str | None = None) -> JudgeResult:
@@ -56,22 +59,28 @@ def _by_ask(answers: Sequence[Answer]) -> list[tuple[Ask | None, Judgment]]:
 
 
 def _majority(votes: Sequence[Judgment]) -> Judgment:
-    """A majority of all who were asked, so that a failed call never tips a vote."""
+    """A majority of all who were asked, so that a failed call never tips a vote.
+
+    A defect is minor where most found one, and most found no major one.
+    """
     if len(votes) == 1:
         return votes[0]
-    counts = Counter(vote.verdict for vote in votes)
-    won = [verdict for verdict in (Verdict.YES, Verdict.NO) if 2 * counts[verdict] > len(votes)]
-    for verdict in (*won, Verdict.ERROR, Verdict.NOT_ASSESSED):
-        if counts[verdict]:
-            return next(vote for vote in votes if vote.verdict is verdict)
+    counts = Counter(vote.verdict_or_minor for vote in votes)
+    no, minor, yes = (counts[said] for said in _WORST_FIRST)
+    support = zip(_WORST_FIRST, (no, minor + min(no, yes), yes), strict=True)
+    won = [said for said, count in support if 2 * count > len(votes)]
+    for said in (*won, Verdict.ERROR, Verdict.NOT_ASSESSED):
+        if counts[said]:
+            return next(vote for vote in votes if vote.verdict_or_minor is said)
     return Judgment(Verdict.NOT_ASSESSED, "The vote was tied.")
 
 
 def _all_of(settled: Sequence[tuple[Ask | None, Judgment]]) -> Judgment:
-    verdicts = {judgment.verdict for _, judgment in settled}
-    unknown = sorted(verdicts - {Verdict.YES, Verdict.NO})
-    verdict = Verdict.NO if Verdict.NO in verdicts else unknown[0] if unknown else Verdict.YES
-    deciding = [(ask, judgment) for ask, judgment in settled if ask and judgment.verdict is verdict]
+    """The worst of the asks. An unknown one is worse than a minor defect, since it may hide a major one."""
+    verdicts = {judgment.verdict_or_minor for _, judgment in settled}
+    unknown = sorted(verdicts.difference(_WORST_FIRST))
+    worst = next(said for said in (Verdict.NO, *unknown, MINOR, Verdict.YES) if said in verdicts)
+    deciding = [(ask, judgment) for ask, judgment in settled if ask and judgment.verdict_or_minor is worst]
     reason = " ".join(
         j.reason if ask.text in j.reason else f"“{ask.text}”: {j.reason}" for ask, j in deciding
     )
@@ -81,14 +90,27 @@ def _all_of(settled: Sequence[tuple[Ask | None, Judgment]]) -> Judgment:
 
 
 def dump_judgment(judgment: Judgment) -> dict[str, Any]:
-    parts = {"score": judgment.score, "cause": judgment.cause, "raw": judgment.raw}
+    parts = {
+        "score": judgment.score,
+        "cause": judgment.cause,
+        "raw": judgment.raw,
+        "severity": judgment.severity,
+    }
     required = {"verdict": judgment.verdict.value, "reason": judgment.reason, "turns": judgment.turns}
     return required | {name: part for name, part in parts.items() if part is not None}
 
 
 def restore_judgment(body: Mapping[str, Any]) -> Judgment:
-    optional = map(body.get, ("score", "cause", "raw"))
-    return Judgment(Verdict(body["verdict"]), body["reason"], tuple(body["turns"]), *optional)
+    score, cause, raw, severity = map(body.get, ("score", "cause", "raw", "severity"))
+    return Judgment(
+        Verdict(body["verdict"]),
+        body["reason"],
+        tuple(body["turns"]),
+        score,
+        cause,
+        raw,
+        Severity(severity) if severity else None,
+    )
 
 
 def dump_judge_result(judge_result: JudgeResult) -> dict[str, Any]:

@@ -10,6 +10,7 @@ from jinja2 import StrictUndefined, Template, TemplateSyntaxError
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from graph_engine.conversations.transcript import Conversation
+from graph_engine.definitions.judge import Judge
 from graph_engine.errors import Location, refuse
 from graph_engine.fingerprint import fingerprint, short
 from graph_engine.judging.judge_input import JudgeInput, Question
@@ -22,6 +23,7 @@ _NAMES = (
     "transcript",
     "evidence",
     "question",
+    "severity",
     "asks",
     "criterion",
     "relevance",
@@ -62,6 +64,11 @@ class Templates:
             raise refuse(f"this template fails: {error}", fix, Location(where, line)) from error
 
 
+def templates_behind(judge: Judge, sources: Mapping[str, str]) -> dict[str, str]:
+    """A run's templates, less the one that cannot bear on this judge and that older runs lack."""
+    return {name: source for name, source in sources.items() if judge.severity or name != "severity"}
+
+
 def own_templates() -> list[Path]:
     """The working folder's templates that hide shipped ones."""
     return [path for path in map(_own, _NAMES) if path]
@@ -93,6 +100,9 @@ class Prompts:
     def for_question(self, question: Question) -> Prompt:
         judge = question.judge
         tail = self._render("question", question=judge.question, guideline=judge.guideline, ask=question.ask)
+        if judge.severity:
+            # It continues the question's last section, which names the keys of the reply.
+            tail = f"{tail.rstrip()}\n{self._render('severity')}"
         return self.ending_with(tail, evidence=judge.evidence)
 
     def for_asks(self) -> Prompt:

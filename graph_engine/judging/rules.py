@@ -12,7 +12,7 @@ from graph_engine.definitions.judge import Judge
 from graph_engine.errors import Problem, did_you_mean, refuse
 from graph_engine.judging.embedded.calls import calls_of
 from graph_engine.resources import SHIPPED
-from graph_engine.verdict import VERDICT_WORDS, Judgment, Verdict
+from graph_engine.verdict import SEVERITY_WORDS, VERDICT_WORDS, Judgment, Verdict, severity_column
 
 Rule = Callable[[Conversation], bool | tuple[bool | None, str] | None]
 """True for yes, False for no, None where there is nothing of the kind to judge; with a reason if it likes."""
@@ -69,7 +69,7 @@ def unseen_tools(judge: Judge, seen: Collection[str]) -> Iterator[Problem]:
 
 def decide_by_code(judge: Judge, conversation: Conversation) -> Judgment | None:
     if judge.column:
-        return _from_column(judge.column, conversation)
+        return _from_column(judge.column, conversation, with_severity=judge.severity)
     return _from_rule(judge, conversation) if judge.rule else None
 
 
@@ -85,9 +85,14 @@ def _cell(column: str, conversation: Conversation) -> str:
     return "" if value is None else str(value).strip()
 
 
-def _from_column(column: str, conversation: Conversation) -> Judgment:
+def _from_column(column: str, conversation: Conversation, *, with_severity: bool) -> Judgment:
     if word := _cell(column, conversation):
-        return Judgment(VERDICT_WORDS[word.lower()], f"`{column}` is {word}.")
+        verdict, field = VERDICT_WORDS[word.lower()], severity_column(column)
+        severity = (with_severity and verdict is Verdict.NO and _cell(field, conversation)) or "none"
+        if severity.lower() not in SEVERITY_WORDS:
+            reason = f"`{field}` is `{severity[:60]}`, and must be major or minor."
+            return Judgment(Verdict.ERROR, reason, cause="bad_severity")
+        return Judgment(verdict, f"`{column}` is {word}.", severity=SEVERITY_WORDS[severity.lower()])
     # Not `not_applicable`, which a graph may assume away even in a rate's bounds.
     return Judgment(Verdict.NOT_ASSESSED, f"The conversation has no `{column}`.")
 

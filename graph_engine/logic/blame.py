@@ -4,31 +4,39 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from graph_engine.definitions.expression import And, AtLeast, Expression, Name, Not, Or
 from graph_engine.logic.assumptions import VerdictValues
-from graph_engine.logic.changes import Change, assumption_change, node_change, rate_change, rule_change
+from graph_engine.logic.changes import (
+    Change,
+    assumption_change,
+    judge_change,
+    node_change,
+    rate_change,
+    rule_change,
+)
 from graph_engine.logic.circuit import Circuit
 from graph_engine.logic.diagrams import Diagram
 from graph_engine.logic.forcing import Forcing
 from graph_engine.logic.versions import Versions
-from graph_engine.verdict import Verdict
+from graph_engine.verdict import Verdict, Verdicts, severity_column
 
 STATE = ""
 """Stands for the end state among the names of rates."""
 
 
-def responsible(versions: Versions, verdicts: Mapping[str, Verdict]) -> tuple[Change, ...]:
+def responsible(versions: Versions, verdicts: Verdicts) -> tuple[Change, ...]:
     found = [*_blame(versions, verdicts, for_bounds=False), *_blame(versions, verdicts, for_bounds=True)]
     # A rate that only one graph has differs on every pattern, so it would drown the other reasons.
     return tuple(dict.fromkeys(found or (rate_change(versions, name) for name in versions.lone_rates)))
 
 
-def _blame(versions: Versions, verdicts: Mapping[str, Verdict], *, for_bounds: bool) -> Iterator[Change]:
+def _blame(versions: Versions, verdicts: Verdicts, *, for_bounds: bool) -> Iterator[Change]:
     """Goes from the old results to the new in steps: first the logic, then one assumption at a time."""
     old, new = versions.old, versions.new
     old_values, new_values = (
         VerdictValues(s.graph, for_bounds=for_bounds).values(verdicts) for s in (old, new)
     )
     before, after = _results(old, old_values), _results(new, new_values)
-    values = old_values | {name: value for name, value in new_values.items() if name not in old.graph.judges}
+    own = {*old.graph.asked, *map(severity_column, old.graph.with_severity)}
+    values = old_values | {name: value for name, value in new_values.items() if name not in own}
     for result in versions.shared_rates if for_bounds else [STATE, *versions.shared_rates]:
         if before[result] != after[result]:
             if _results(new, values)[result] != before[result]:
@@ -44,18 +52,33 @@ def _results(circuit: Circuit, values: Mapping[str, bool]) -> dict[str, object]:
 def _assumptions(
     versions: Versions,
     result: str,
-    verdicts: Mapping[str, Verdict],
+    verdicts: Verdicts,
     values: Mapping[str, bool],
     new_values: Mapping[str, bool],
 ) -> Iterator[Change]:
-    old, new = versions.old.graph.judges, versions.new.graph.judges
-    for name in sorted(name for name in new if values.get(name) != new_values.get(name)):
-        stepped = {other: value for other, value in values.items() if other != name}
-        if name in new_values:
-            stepped[name] = new_values[name]
-        if _results(versions.new, values)[result] != _results(versions.new, stepped)[result]:
-            yield assumption_change(name, verdicts[name], old[name], new[name])
+    for judge in sorted(versions.new.graph.asked):
+        names = versions.space.variables_of[judge]
+        stepped = {name: value for name, value in values.items() if name not in names}
+        stepped |= {name: new_values[name] for name in names if name in new_values}
+        if (
+            stepped != values
+            and _results(versions.new, values)[result] != _results(versions.new, stepped)[result]
+        ):
+            yield from _edited_assumptions(versions, judge, Verdict(verdicts[judge]))
         values = stepped
+
+
+def _edited_assumptions(versions: Versions, judge: str, verdict: Verdict) -> list[Change]:
+    """Where none was edited, it is the names that read the verdict, or what they count, that differ."""
+    old, new = versions.old.graph, versions.new.graph
+    names = sorted({*old.readers[judge], *new.readers[judge]})
+    shared = [name for name in names if name in old.judges and name in new.judges]
+    edited = [n for n in shared if old.judges[n].assume.get(verdict) != new.judges[n].assume.get(verdict)]
+    return [assumption_change(name, verdict, old.judges[name], new.judges[name]) for name in edited] or [
+        judge_change(versions, name)
+        for name in names
+        if name not in shared or versions.old.named[name] != versions.new.named[name]
+    ]
 
 
 def _logic(versions: Versions, result: str, values: Mapping[str, bool]) -> Iterator[Change]:
@@ -125,7 +148,7 @@ class _DifferenceWalk:
         elif name in old.graph.nodes or name in new.graph.nodes:
             yield node_change(self._versions, name)
         else:
-            yield Change("judge", name, "added" if name in new.graph.judges else "removed")
+            yield judge_change(self._versions, name)
 
     def _winner(self, holds: Sequence[Diagram]) -> int | None:
         return next((index for index, where in enumerate(holds) if self._left(where).valid()), None)

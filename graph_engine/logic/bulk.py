@@ -6,13 +6,13 @@ many patterns there are.
 
 from collections.abc import Callable, Collection
 
-from graph_engine.logic.assumptions import readings
+from graph_engine.logic.assumptions import variable_readings
 from graph_engine.logic.circuit import Circuit
 from graph_engine.logic.diagrams import Diagram
-from graph_engine.verdict import Verdict
+from graph_engine.verdict import VerdictOrMinor
 
 Patterns = int
-Said = Callable[[str, Collection[Verdict]], Patterns]
+Said = Callable[[str, Collection[VerdictOrMinor]], Patterns]
 """The patterns in which a judge gave one of these verdicts."""
 
 _MOST_NODES = 1000
@@ -30,11 +30,11 @@ class Bulk:
         self._all = (1 << count) - 1
         self._possible = {circuit.space.true: self._all, circuit.space.false: 0}
         self._may_be: dict[tuple[str, bool], Patterns] = {}
-        for name, use in circuit.graph.judges.items():
-            values = readings(use, for_bounds=for_bounds)
-            for value in (True, False):
-                opposite = [verdict for verdict, holds in values.items() if holds is not value]
-                self._may_be[name, value] = self._all ^ said(name, opposite)
+        for judge in circuit.graph.asked:
+            for name, values in variable_readings(circuit.graph, judge, for_bounds=for_bounds).items():
+                for value in (True, False):
+                    opposite = [verdict for verdict, holds in values.items() if holds is not value]
+                    self._may_be[name, value] = self._all ^ said(judge, opposite)
 
     def possible(self, diagram: Diagram) -> Patterns:
         """Where some way of filling in the unknowns makes it true."""
@@ -50,8 +50,10 @@ class Bulk:
 
     def depending_on(self, judge: str) -> Patterns:
         """Where the judge is unknown, and could change the end state or a rate."""
-        unknown = self._may_be[judge, True] & self._may_be[judge, False]
-        pivotal = 0
-        for result in self._circuit.results if unknown else ():
-            pivotal |= self.possible(self._circuit.space.pivotal([result], judge))
-        return unknown & pivotal
+        space, depending = self._circuit.space, 0
+        for name in space.variables_of[judge]:
+            unknown = self._may_be[name, True] & self._may_be[name, False]
+            for result in self._circuit.results if unknown else ():
+                space.make_room()
+                depending |= unknown & self.possible(result.unique(space.variables[name]))
+        return depending

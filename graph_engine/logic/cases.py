@@ -10,6 +10,7 @@ from graph_engine.logic.decider import Decider
 from graph_engine.logic.decision import Decision
 from graph_engine.logic.explanation import Explanation, explain
 from graph_engine.logic.proofs import rule_title, spell_witness
+from graph_engine.verdict import to_columns
 
 _TRUTHS = {True: "true", False: "false", None: "unknown"}
 
@@ -55,7 +56,7 @@ def _mismatches(graph: Graph, case: GraphCase, decision: Decision) -> Iterator[s
 def _hint(explanation: Explanation) -> str:
     fix = "correct the case or the graph"
     if state := explanation.decision.state:
-        return f"{fix}: it gives `{state}` {spell_witness(explanation.forcing)}"
+        return f"{fix}: it gives `{state}` {spell_witness(to_columns(explanation.forcing))}"
     if explanation.settling:
         return f"{fix}: the state waits on {', '.join(f'`{name}`' for name in explanation.settling)}"
     return fix

@@ -12,23 +12,23 @@ from graph_engine.logic.causes import levels
 from graph_engine.logic.versions import RulePair, Versions
 from graph_engine.verdict import Verdict
 
-Kind = Literal["judge", "assume", "node", "rule", "rate", "level", "invariant"]
+Kind = Literal["judge", "assume", "counts", "node", "rule", "rate", "level", "invariant"]
 How = Literal["added", "removed", "edited", "moved", "inherited"]
+
+_SUBJECTS = {"assume": "assumption for", "counts": "`counts` of", "rule": "rule for", "level": "level of"}
 
 
 @dataclass(frozen=True, slots=True)
 class Change:
     kind: Kind
     name: str
-    """A rule goes by its state's name, and an assumption by its judge's."""
+    """A rule goes by its state's name, and an assumption or `counts` by its judge's."""
     how: How
     """`inherited`: its own expression says the same, but something that it reads has changed."""
     detail: str = ""
 
     def __str__(self) -> str:
-        subject = {"assume": "assumption for", "rule": "rule for", "level": "level of"}.get(
-            self.kind, self.kind
-        )
+        subject = _SUBJECTS.get(self.kind, self.kind)
         how = "changed through what it reads" if self.how == "inherited" else self.how
         return f"{subject} `{self.name}` {how}" + (f": {self.detail}" if self.detail else "")
 
@@ -47,6 +47,17 @@ def assumption_change(name: str, verdict: Verdict, old: JudgeUse, new: JudgeUse)
         {True: "true", False: "false", None: "unknown"}[u.assume.get(verdict)] for u in (old, new)
     )
     return Change("assume", name, "edited", f"`{verdict}` was {before}, now {after}")
+
+
+def judge_change(versions: Versions, name: str) -> Change:
+    """Why a judge's name has another value on the same verdicts."""
+    old, new = (side.graph.judges.get(name) for side in (versions.old, versions.new))
+    if not (old and new):
+        return Change("judge", name, "added" if new else "removed")
+    if old.counts != new.counts:
+        return _written("counts", name, old.counts, new.counts)
+    was, now = (side.graph.asked_as[name] for side in (versions.old, versions.new))
+    return Change("judge", name, "edited", f"it read the verdict of `{was}`, and now that of `{now}`")
 
 
 def node_change(versions: Versions, name: str) -> Change:
@@ -94,6 +105,8 @@ def _judges(old: Mapping[str, JudgeUse], new: Mapping[str, JudgeUse]) -> Iterato
             continue
         if keys := _edited_keys(old[name].judge, new[name].judge):
             yield Change("judge", name, "edited", ", ".join(keys))
+        if old[name].counts != new[name].counts:
+            yield _written("counts", name, old[name].counts, new[name].counts)
         for verdict in ASSUMABLE:
             if old[name].assume.get(verdict) != new[name].assume.get(verdict):
                 yield assumption_change(name, verdict, old[name], new[name])

@@ -9,6 +9,11 @@ from graph_engine.definitions.graph import Graph, RateDefinition
 from graph_engine.logic.decision import Outcome
 from graph_engine.logic.diagrams import Diagram, Restriction, Space, truth, within_limits
 from graph_engine.logic.structure import definitions, judge_order, wins
+from graph_engine.verdict import severity_column
+
+
+def space_for(*graphs: Graph) -> Space:
+    return Space(judge_order(*graphs), {name for graph in graphs for name in graph.with_severity})
 
 
 class Circuit:
@@ -16,9 +21,9 @@ class Circuit:
 
     def __init__(self, graph: Graph, space: Space | None = None) -> None:
         self.graph = graph
-        self.space = space or Space(judge_order(graph))
+        self.space = space or space_for(graph)
         self.definitions = definitions(graph)
-        self.named = {name: self.space.variables[name] for name in graph.judges}
+        self.named = {name: self._judge(name) for name in graph.judges}
         self._built: dict[Expression, Diagram] = {}
         with within_limits(graph):
             for name, expression in self.definitions.items():
@@ -61,16 +66,22 @@ class Circuit:
         self, diagrams: Iterable[Diagram], values: Mapping[str, bool], left: Restriction
     ) -> tuple[str, ...]:
         """The judges without a value on which any of the diagrams still depends."""
-        unknown = sorted(self.graph.judges.keys() - values.keys())
+        unknown = sorted({judge for name, judge in self.space.judge_of.items() if name not in values})
         unsettled = [rest for rest in map(left, diagrams) if truth(rest) is None] if unknown else []
         return tuple(name for name in unknown if any(self.space.depends_on(rest, name) for rest in unsettled))
 
     def adopt(self, other: "Circuit") -> None:
         """Learns the names that only the other has, so that its expressions can be read here too."""
-        self.named = {name: self.space.variables[name] for name in other.graph.judges} | self.named
+        self.named = {name: other.named[name] for name in other.graph.judges} | self.named
         for name, expression in other.definitions.items():
             if name not in self.named:
                 self.named[name] = self.diagram(expression)
+
+    def _judge(self, name: str) -> Diagram:
+        asked, variables = self.graph.asked_as[name], self.space.variables
+        if self.graph.judges[name].counts == "major":
+            return variables[asked] | variables[severity_column(asked)]
+        return variables[asked]
 
     def _build(self, expression: Expression) -> Diagram:
         match expression:

@@ -4,13 +4,13 @@ from collections.abc import Mapping
 from functools import lru_cache, partial
 
 from graph_engine.definitions.graph import Graph
-from graph_engine.logic.assumptions import JUDGED, VerdictValues
+from graph_engine.logic.assumptions import VerdictValues, assumed_values
 from graph_engine.logic.causes import cause_diagrams
 from graph_engine.logic.circuit import Circuit
 from graph_engine.logic.decision import Decision
 from graph_engine.logic.diagrams import truth, within_limits
 from graph_engine.logic.lazy import choose, decisiveness
-from graph_engine.verdict import Verdict
+from graph_engine.verdict import Verdicts
 
 REMEMBERED_PATTERNS = 4096
 
@@ -28,12 +28,12 @@ class Decider:
         with within_limits(graph):
             self.causes = cause_diagrams(self.circuit)
 
-    def decide(self, verdicts: Mapping[str, Verdict]) -> Decision:
+    def decide(self, verdicts: Verdicts) -> Decision:
         """What every way of filling in the unknowns agrees on. A judge that is left out is unknown."""
         with within_limits(self.graph):
             return self._decide(verdicts)
 
-    def next_judges(self, verdicts: Mapping[str, Verdict], prices: Mapping[str, float]) -> tuple[str, ...]:
+    def next_judges(self, verdicts: Verdicts, prices: Mapping[str, float]) -> tuple[str, ...]:
         """The judges to ask now; none once no answer could change the state, or a rate's value or bounds.
 
         The verdicts given are final, even the unknown ones. A judge with no price costs 1.
@@ -41,7 +41,7 @@ class Decider:
         with within_limits(self.graph):
             return choose(self._decisiveness(frozenset(verdicts.items())), prices)
 
-    def _decide(self, verdicts: Mapping[str, Verdict]) -> Decision:
+    def _decide(self, verdicts: Verdicts) -> Decision:
         circuit = self.circuit
         values, certain = self.reading.values(verdicts), self._bounds_reading.values(verdicts)
         left = circuit.space.given(values)
@@ -55,7 +55,7 @@ class Decider:
             nodes={name: truth(left(circuit.named[name])) for name in self.graph.nodes},
             rates=rates,
             bounds=rates if certain == values else circuit.possible_outcomes(circuit.space.given(certain)),
-            assumed={name: value for name, value in values.items() if verdicts[name] not in JUDGED},
+            assumed=assumed_values(self.graph, verdicts),
             blocking=circuit.unknowns_behind(circuit.results, values, left),
             causes=tuple(name for name, at_fault in self.causes.items() if left(at_fault).valid()),
         )

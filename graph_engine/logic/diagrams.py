@@ -1,6 +1,6 @@
 """Decision diagrams over judges: the exact form of every expression."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import reduce
 from operator import and_, or_
@@ -11,6 +11,7 @@ from oxidd.util import BooleanOperator, DDMemoryError
 
 from graph_engine.definitions.graph import Graph
 from graph_engine.errors import InputError, Problem
+from graph_engine.verdict import severity_column
 
 Diagram: TypeAlias = BCDDFunction
 Restriction = Callable[[Diagram], Diagram]
@@ -37,9 +38,19 @@ def within_limits(graph: Graph) -> Iterator[None]:
 
 
 class Space:
-    """The variables that a family of diagrams shares. Equal diagrams of one space mean the same."""
+    """The variables that a family of diagrams shares. Equal diagrams of one space mean the same.
 
-    def __init__(self, names: Sequence[str]) -> None:
+    A judge's variable says that it found no defect. One with a severity has a second, `JUDGE.severity`,
+    which says that any defect is minor. Every combination of the two is possible, so no proof needs a
+    side condition.
+    """
+
+    def __init__(self, judges: Sequence[str], with_severity: Collection[str] = ()) -> None:
+        self.variables_of = {
+            judge: (judge, severity_column(judge)) if judge in with_severity else (judge,) for judge in judges
+        }
+        self.judge_of = {name: judge for judge, names in self.variables_of.items() for name in names}
+        names = list(self.judge_of)
         self._manager = BCDDManager(NODE_LIMIT, CACHE_ENTRIES, 1)
         self._manager.add_vars(len(names))
         self._collect_at = NODE_LIMIT // 2
@@ -71,13 +82,19 @@ class Space:
                 fixed &= variable
         return lambda diagram: diagram.apply_exists(BooleanOperator.AND, cube, fixed)
 
-    def depends_on(self, diagram: Diagram, name: str) -> bool:
-        return diagram.exists(self.variables[name]) != diagram
+    def cube(self, judges: Iterable[str]) -> Diagram:
+        """All the variables of these judges, to quantify over."""
+        return self.all(self.variables[name] for judge in judges for name in self.variables_of[judge])
 
-    def pivotal(self, diagrams: Iterable[Diagram], name: str) -> Diagram:
-        """Where this variable's value changes at least one of the diagrams."""
+    def depends_on(self, diagram: Diagram, judge: str) -> bool:
+        return diagram.exists(self.cube([judge])) != diagram
+
+    def pivotal(self, diagrams: Iterable[Diagram], judge: str) -> Diagram:
+        """Where this judge's verdict changes at least one of the diagrams."""
         self.make_room()
-        return self.any(diagram.unique(self.variables[name]) for diagram in diagrams)
+        variables = [self.variables[name] for name in self.variables_of[judge]]
+        changes = self.any(diagram.unique(variable) for diagram in diagrams for variable in variables)
+        return changes.exists(self.all(variables))
 
     def share(self, diagram: Diagram) -> float:
         """The fraction of all combinations of values for which a diagram holds."""

@@ -5,10 +5,10 @@ from collections.abc import Mapping, Set
 from graph_engine.logic.assumptions import VerdictValues
 from graph_engine.logic.circuit import Circuit
 from graph_engine.logic.diagrams import Diagram, truth
-from graph_engine.verdict import Verdict
+from graph_engine.verdict import VerdictOrMinor
 
 
-def decisiveness(circuit: Circuit, pattern: frozenset[tuple[str, Verdict]]) -> dict[str, float]:
+def decisiveness(circuit: Circuit, pattern: frozenset[tuple[str, VerdictOrMinor]]) -> dict[str, float]:
     """For each unasked judge that can change a result, the share of the others' answers for which it does."""
     verdicts = dict(pattern)
     asked = verdicts.keys()
@@ -20,7 +20,7 @@ def decisiveness(circuit: Circuit, pattern: frozenset[tuple[str, Verdict]]) -> d
     if certain != values:
         questions |= _still_open(circuit, asked, certain, outcomes)
     shares = {
-        name: space.share(space.pivotal(questions, name)) for name in circuit.graph.judges.keys() - asked
+        name: space.share(space.pivotal(questions, name)) for name in circuit.graph.asked.keys() - asked
     }
     return {name: share for name, share in shares.items() if share}
 
@@ -42,6 +42,10 @@ def _still_open(
     """
     space = circuit.space
     left = space.given(values)
-    lost = space.all(space.variables[name] for name in circuit.graph.judges.keys() & asked - values.keys())
+    lost = space.all(
+        space.variables[name]
+        for name, judge in space.judge_of.items()
+        if judge in asked and name not in values
+    )
     possible = (left(condition).exists(lost) for condition in conditions)
     return {question for question in possible if truth(question) is None}

@@ -116,7 +116,7 @@ def _never_causes(circuit: Circuit) -> Iterator[Problem]:
         if (
             use
             and not at_fault.satisfiable()
-            and any(circuit.space.depends_on(r, name) for r in circuit.results)
+            and any(circuit.space.depends_on(r, circuit.graph.asked_as[name]) for r in circuit.results)
         ):
             yield Problem(
                 f"the judge `{name}` can never be a root cause: its `no` makes no rate worse",
@@ -133,10 +133,16 @@ def _unused_judges(circuit: Circuit) -> Iterator[Problem]:
     results = circuit.results or [circuit.named[name] for name in graph.nodes]
     kinds = "end state or rate" if graph.rules or graph.rates else "node"
     read = frozenset().union(*map(names_in, written_expressions(graph)))
-    for name, use in sorted(graph.judges.items()):
+    for name in sorted(graph.asked):
         if results and not any(circuit.space.depends_on(result, name) for result in results):
-            why = f"its verdict can change no {kinds}" if name in read else "nothing reads it"
+            why = (
+                f"its verdict can change no {kinds}" if read & {*graph.readers[name]} else "nothing reads it"
+            )
             fix = "use it in a rule or a rate, or remove it and save its calls"
             yield Problem(
-                f"the judge `{name}` is unused: {why}", fix, use.location, "unused-judge", warning=True
+                f"the judge `{name}` is unused: {why}",
+                fix,
+                graph.judges[name].location,
+                "unused-judge",
+                warning=True,
             )

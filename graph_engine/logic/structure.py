@@ -59,7 +59,7 @@ def judge_order(*graphs: Graph) -> list[str]:
     A diagram grows with how many expressions are part-read at once, so each next judge is the one
     that comes nearest to finishing those already begun.
     """
-    judges = sorted({name for graph in graphs for name in graph.judges})
+    judges = sorted({name for graph in graphs for name in graph.asked})
     groups = sorted(map(sorted, {group for graph in graphs for group in _judge_groups(graph)}))
     # A sweep from anywhere ends at an edge of the graph, which is the better place to start.
     return _sweep(_sweep(judges, groups)[::-1], groups)
@@ -80,7 +80,7 @@ def _sweep(judges: list[str], groups: list[list[str]]) -> list[str]:
 
 
 def _judge_groups(graph: Graph) -> set[frozenset[str]]:
-    judges = {name: frozenset({name}) for name in graph.judges}
+    judges = {name: frozenset({asked}) for name, asked in graph.asked_as.items()}
     for name, expression in definitions(graph).items():
         judges[name] = names_beneath(expression, judges)
     return {names_beneath(part, judges) for written in written_expressions(graph) for part in parts(written)}

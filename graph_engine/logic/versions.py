@@ -5,9 +5,8 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher
 
 from graph_engine.definitions.graph import Graph
-from graph_engine.logic.circuit import Circuit
-from graph_engine.logic.diagrams import Diagram, Space
-from graph_engine.logic.structure import judge_order
+from graph_engine.logic.circuit import Circuit, space_for
+from graph_engine.logic.diagrams import Diagram
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,7 +26,7 @@ class Versions:
     """
 
     def __init__(self, old: Graph, new: Graph) -> None:
-        self.space = Space(judge_order(old, new))
+        self.space = space_for(old, new)
         self.old, self.new = Circuit(old, self.space), Circuit(new, self.space)
         self.new.adopt(self.old)
         self.carried_holds = [self.new.diagram(rule.when) for rule in old.rules]

@@ -66,13 +66,13 @@ class _View:
         return f"rule {index + 1}, {rule.state}, which holds when `{spell(rule.when)}`"
 
     def verdicts(self) -> Parts:
-        key = [name for name in self._graph.judges if name in (*self._logic.forcing, *self._logic.settling)]
+        key = [name for name in self._graph.asked if name in (*self._logic.forcing, *self._logic.settling)]
         if key and self._explained.undecided:
             yield heading("Verdicts that would settle it")
         elif key:
             yield heading("Verdicts that force it", "the fewest that do, whatever the others say")
         yield from self._detailed(sorted(key, key=lambda name: not self._stands_out(name)))
-        if others := [name for name in self._graph.judges if name not in key]:
+        if others := [name for name in self._graph.asked if name not in key]:
             yield heading("Other verdicts" if key else "Verdicts")
             shown = [name for name in others if self._full or not key or self._stands_out(name)]
             yield from self._detailed(shown)
@@ -84,10 +84,14 @@ class _View:
             judge_result.judgment.verdict,
             *(answer.judgment.verdict for answer in judge_result.answers),
         }
-        return name in self._decision.causes or Verdict.ERROR in verdicts
+        at_fault = any(reader in self._decision.causes for reader in self._graph.readers[name])
+        return at_fault or Verdict.ERROR in verdicts or bool(judge_result.judgment.severity)
 
     def _headline(self, name: str) -> str:
-        verdict = self._explained.judge_results[name].judgment.verdict
+        judgment = self._explained.judge_results[name].judgment
+        verdict = judgment.verdict
+        if verdict is Verdict.NO and name in self._graph.with_severity:
+            return f"{name}: no ({notes.severity(self._graph, name, judgment.severity)})"
         if verdict in (Verdict.YES, Verdict.NO):
             return f"{name}: {verdict}"
         treatment = notes.treatment(self._graph, name, verdict)
@@ -104,11 +108,13 @@ class _View:
         for ask, judgment in judge_result.by_ask or [(None, judge_result.judgment)]:
             depth = 6 if ask else 4
             if ask:
-                yield _inset(f"Ask “{self._cut(ask.text)}” (turn {ask.turn}): {judgment.verdict}", 4)
+                yield _inset(
+                    f"Ask “{self._cut(ask.text)}” (turn {ask.turn}): {notes.spell_verdict(judgment)}", 4
+                )
             yield from self._grounds(judgment, depth)
             votes = [answer for answer in judge_result.answers if answer.ask == ask]
             if len(votes) > 1:
-                cast = ", ".join(f"{vote.model} {vote.judgment.verdict}" for vote in votes)
+                cast = ", ".join(f"{vote.model} {notes.spell_verdict(vote.judgment)}" for vote in votes)
                 yield _inset(f"Votes: {cast}", depth, "dim")
 
     def _grounds(self, judgment: Judgment, depth: int) -> Parts:

@@ -9,7 +9,7 @@ from graph_engine.report.text import counted, percent
 from graph_engine.results.gates import Gate
 from graph_engine.results.result import Result
 from graph_engine.results.run_info import LEFT_OUT, RunInfo
-from graph_engine.verdict import Verdict
+from graph_engine.verdict import Judgment, Severity, Verdict
 
 SCREENING = (
     "The embedded model is screening grade and reads only English: use an endpoint to decide a release."
@@ -39,6 +39,20 @@ def treatment(graph: Graph, judge: str, verdict: Verdict) -> str:
     if assumed is None:
         return "left unknown"
     return f"assumed {Verdict.of(assumed)}" + (", unknown in the bounds" * (verdict is Verdict.NOT_ASSESSED))
+
+
+def spell_verdict(judgment: Judgment) -> str:
+    return f"{judgment.verdict} ({judgment.severity})" if judgment.severity else judgment.verdict
+
+
+def severity(graph: Graph, judge: str, given: Severity | None) -> str:
+    """What the graph does with a `no` of this severity."""
+    if given is not Severity.MINOR:
+        return given or "no severity given, so it counts as major"
+    counting = [name for name in graph.readers[judge] if graph.judges[name].counts == "any"]
+    if judge in counting:
+        return given
+    return f"minor, so only {' and '.join(counting)} counts it" if counting else "minor, so it is not counted"
 
 
 def population(result: Result) -> Iterator[str]:

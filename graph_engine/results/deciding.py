@@ -10,8 +10,8 @@ from graph_engine.logic.causes import cause_parents
 from graph_engine.logic.decider import Decider
 from graph_engine.logic.decision import Decision
 from graph_engine.logic.diagrams import Diagram, within_limits
-from graph_engine.tables.columns import VERDICTS
-from graph_engine.verdict import Verdict
+from graph_engine.tables.columns import VERDICTS_OR_MINOR, verdicts_or_minor
+from graph_engine.verdict import VerdictOrMinor, from_columns
 
 _JUDGES_A_WORD = 21  # Three bits a verdict, in 64.
 _FEW_PATTERNS = 1000  # So few are decided one by one in less time than numpy takes to import.
@@ -24,13 +24,16 @@ def private(kind: str, name: object = "") -> str:
 
 def pattern_words(graph: Graph) -> list[pl.Expr]:
     """Each row's verdicts packed into integers, which group and join far faster than the columns."""
-    names = sorted(graph.judges)
+    names = sorted(graph.asked)
     chunks = [names[start : start + _JUDGES_A_WORD] for start in range(0, len(names), _JUDGES_A_WORD)]
-    return [_packed(chunk).alias(private("pattern", n)) for n, chunk in enumerate(chunks)]
+    return [_packed(graph, chunk).alias(private("pattern", n)) for n, chunk in enumerate(chunks)]
 
 
-def _packed(names: Sequence[str]) -> pl.Expr:
-    digits = [pl.col(name).to_physical().cast(pl.UInt64) * 8**place for place, name in enumerate(names)]
+def _packed(graph: Graph, names: Sequence[str]) -> pl.Expr:
+    digits = [
+        verdicts_or_minor(graph, name).to_physical().cast(pl.UInt64) * 8**place
+        for place, name in enumerate(names)
+    ]
     return pl.sum_horizontal(digits)
 
 
@@ -43,8 +46,8 @@ def decide_patterns(decider: Decider, words: pl.DataFrame) -> pl.DataFrame:
 
 
 def _unpacked(graph: Graph) -> Iterator[pl.Expr]:
-    verdicts = pl.lit(pl.Series(list(VERDICTS.categories), dtype=VERDICTS))
-    for number, name in enumerate(sorted(graph.judges)):
+    verdicts = pl.lit(pl.Series(VERDICTS_OR_MINOR.categories, dtype=VERDICTS_OR_MINOR))
+    for number, name in enumerate(sorted(graph.asked)):
         word, place = divmod(number, _JUDGES_A_WORD)
         yield verdicts.gather(pl.col(private("pattern", word)) // 8**place % 8).alias(name)
 
@@ -54,7 +57,7 @@ def decide_in_bulk(decider: Decider, patterns: pl.DataFrame) -> pl.DataFrame:
 
     graph, circuit, count = decider.graph, decider.circuit, patterns.height
 
-    def said(judge: str, verdicts: Collection[Verdict]) -> Patterns:
+    def said(judge: str, verdicts: Collection[VerdictOrMinor]) -> Patterns:
         holds = patterns[judge].is_in([verdict.value for verdict in verdicts]).to_numpy()
         return int.from_bytes(np.packbits(holds, bitorder="little").tobytes(), "little")
 
@@ -83,14 +86,14 @@ def decide_in_bulk(decider: Decider, patterns: pl.DataFrame) -> pl.DataFrame:
             *(outcomes(values, rate).alias(private("rate", rate)) for rate in graph.rates),
             *(outcomes(bounds, rate).alias(private("bounds", rate)) for rate in graph.rates),
             *(flags(values.certain(where)).alias(private("cause", name)) for name, where in causes.items()),
-            *(flags(values.depending_on(name)).alias(private("blocking", name)) for name in graph.judges),
+            *(flags(values.depending_on(name)).alias(private("blocking", name)) for name in graph.asked),
         )
 
 
 def decide_one_by_one(decider: Decider, patterns: pl.DataFrame) -> pl.DataFrame:
     graph = decider.graph
-    rows = patterns.select(sorted(graph.judges)).iter_rows(named=True)
-    decisions = [decider.decide({name: Verdict(word) for name, word in row.items()}) for row in rows]
+    rows = patterns.select(sorted(graph.asked)).iter_rows(named=True)
+    decisions = [decider.decide(from_columns(row)) for row in rows]
     return pl.DataFrame(
         [
             pl.Series("state", [decision.state for decision in decisions], pl.Enum(graph.states)),
@@ -98,7 +101,7 @@ def decide_one_by_one(decider: Decider, patterns: pl.DataFrame) -> pl.DataFrame:
             *(pl.Series(name, [d.nodes[name] for d in decisions], pl.Boolean) for name in graph.nodes),
             *(series for name in graph.rates for series in _outcomes(name, decisions)),
             *(_flags("cause", name, [d.causes for d in decisions]) for name in cause_parents(graph)),
-            *(_flags("blocking", name, [d.blocking for d in decisions]) for name in graph.judges),
+            *(_flags("blocking", name, [d.blocking for d in decisions]) for name in graph.asked),
         ]
     )
 

@@ -12,7 +12,7 @@ from graph_engine.errors import refuse, reported_as_input
 from graph_engine.judging.judge_result import JudgeResult, dump_judge_result, restore_judge_result
 from graph_engine.store.database import Store
 from graph_engine.store.runs import judged_rows
-from graph_engine.verdict import Verdict
+from graph_engine.verdict import VerdictOrMinor, severity_column
 
 
 @dataclass(frozen=True)
@@ -24,8 +24,8 @@ class Judged:
     weight: float | None
 
     @property
-    def verdicts(self) -> dict[str, Verdict]:
-        return {name: judge_result.judgment.verdict for name, judge_result in self.judge_results.items()}
+    def verdicts(self) -> dict[str, VerdictOrMinor]:
+        return {name: one.judgment.verdict_or_minor for name, one in self.judge_results.items()}
 
     def evidence(self, store: Store) -> Evidence | None:
         """Exactly what the judges were shown."""
@@ -61,14 +61,20 @@ def judged_row(
         "started_at": conversation.started_at and conversation.started_at.isoformat(),
         "scope": conversation.scope.value,
         "weight": weight,
-        "verdicts": {
-            name: judge_result.judgment.verdict.value for name, judge_result in judge_results.items()
-        },
+        "verdicts": _verdict_row(judge_results),
         "metadata": dict(conversation.metadata),
         "failure_marks": conversation.failure_marks,
         "evidence": evidence and _bundle(evidence),
         "findings": {name: dump_judge_result(judge_result) for name, judge_result in judge_results.items()},
     }
+
+
+def _verdict_row(judge_results: Mapping[str, JudgeResult]) -> dict[str, str]:
+    judgments = {name: judge_result.judgment for name, judge_result in judge_results.items()}
+    severities = {
+        severity_column(name): one.severity.value for name, one in judgments.items() if one.severity
+    }
+    return {**{name: one.verdict.value for name, one in judgments.items()}, **severities}
 
 
 def _bundle(evidence: Evidence) -> dict[str, Any]:

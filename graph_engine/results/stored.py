@@ -21,13 +21,14 @@ from graph_engine.tables.columns import (
     OWN_WEIGHT,
     SAMPLE_WEIGHT,
     SCOPES,
+    SEVERITIES,
     VERDICTS,
     as_text,
     metadata_column,
     taken_names,
 )
 from graph_engine.tables.weights import with_sample_columns
-from graph_engine.verdict import Verdict
+from graph_engine.verdict import Verdict, severity_column
 
 _SEARCHED = 50
 _OWN = ("business", "started_at")
@@ -50,7 +51,7 @@ def load_result(
 
 
 def _failure_details(store: Store, run: str, graph: Graph, table: pl.DataFrame) -> dict[str, str]:
-    failed = table.filter(pl.any_horizontal(pl.col(*graph.judges) == Verdict.ERROR.value))["id"].head(
+    failed = table.filter(pl.any_horizontal(pl.col(*graph.asked) == Verdict.ERROR.value))["id"].head(
         _SEARCHED
     )
     judgments = (
@@ -98,7 +99,11 @@ def _page(rows: Sequence[Row[Any]], graph: Graph, types: dict[str, set[type]]) -
         pl.Series(business, [row.business for row in rows], pl.String),
         pl.Series(started_at, [row.started_at for row in rows], pl.String),
         pl.Series(SAMPLE_WEIGHT, [row.weight for row in rows], pl.Float64),
-        *(pl.Series(name, [row.verdicts[name] for row in rows], VERDICTS) for name in graph.judges),
+        *(pl.Series(name, [row.verdicts[name] for row in rows], VERDICTS) for name in graph.asked),
+        *(
+            pl.Series(name, [row.verdicts.get(name) for row in rows], SEVERITIES)
+            for name in map(severity_column, graph.with_severity)
+        ),
     ]
     for field in dict.fromkeys(field for row in rows for field in row.metadata):
         name, values = metadata_column(field, taken), [row.metadata.get(field) for row in rows]

@@ -1,7 +1,7 @@
 """Judging the simulated user, with an ordinary graph, before anything is made of the agent."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from graph_engine.conversations.transcript import Conversation, Role, Turn
@@ -20,7 +20,7 @@ from graph_engine.simulate.checks import CHECKS
 from graph_engine.simulate.dialogue import Dialogue, visible
 from graph_engine.simulate.scenarios import Scenario
 from graph_engine.store.database import Store
-from graph_engine.verdict import Verdict
+from graph_engine.verdict import Verdict, Verdicts
 
 FAITHFUL = "faithful"
 
@@ -38,7 +38,7 @@ Reply with one JSON object and nothing else, in English, with the keys that the 
 
 @dataclass(frozen=True)
 class Audit:
-    verdicts: Mapping[str, Verdict]
+    verdicts: Verdicts
     faithful: bool | None
     """None where a judge's call failed."""
     reason: str
@@ -53,7 +53,7 @@ def audit_assignments(decider: Decider, pool: ModelPool) -> Assignments:
     graph = decider.graph
     if FAITHFUL not in graph.states:
         raise refuse(f"{graph.label} has no end state `{FAITHFUL}`", "extend simulator_fidelity@1")
-    return pool.assignments({name: _answerable(name, use.judge, pool) for name, use in graph.judges.items()})
+    return pool.assignments({name: _answerable(name, judge, pool) for name, judge in graph.asked.items()})
 
 
 def _answerable(name: str, judge: Judge, pool: ModelPool) -> Judge:

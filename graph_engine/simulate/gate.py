@@ -20,6 +20,7 @@ from graph_engine.stats.proportions import Interval
 from graph_engine.store.database import Store
 from graph_engine.store.schema import runs
 from graph_engine.tables.verdict_table import read_verdicts
+from graph_engine.verdict import to_columns
 
 USABLE = "usable"
 THRESHOLDS = {"intent_consistency": 0.95, "persona_consistency": 0.9, "comprehensibility": 0.95, USABLE: 0.9}
@@ -108,14 +109,13 @@ def fidelity(simulation: Simulation, decider: Decider, limits: Mapping[str, floa
 
 def _audit_rates(simulation: Simulation, decider: Decider) -> Mapping[str, Rate]:
     rows = [
-        {"id": one.play.id, SCENARIO: one.play.scenario.id}
-        | {judge: one.audit.verdicts[judge].value for judge in decider.graph.judges}
+        {"id": one.play.id, SCENARIO: one.play.scenario.id} | to_columns(one.audit.verdicts)
         for one in simulation.played
         if one.audit
     ]
     if not rows:
         return {}
-    table = read_verdicts(pl.DataFrame(rows), decider.graph)
+    table = read_verdicts(pl.DataFrame(rows, infer_schema_length=None), decider.graph)
     return Result(decider, table, RateOptions(cluster=SCENARIO)).rates
 
 

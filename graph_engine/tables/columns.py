@@ -8,9 +8,11 @@ import polars as pl
 from context_store.sheets import plain_name
 from graph_engine.definitions.graph import Graph
 from graph_engine.errors import InputError, did_you_mean, refuse
-from graph_engine.verdict import Scope, Verdict
+from graph_engine.verdict import MINOR, Scope, Severity, Verdict, severity_column
 
 VERDICTS = pl.Enum([verdict.value for verdict in Verdict])
+SEVERITIES = pl.Enum([severity.value for severity in Severity])
+VERDICTS_OR_MINOR = pl.Enum([*VERDICTS.categories, MINOR.value])
 SCOPES = pl.Enum([scope.value for scope in Scope])
 COMPLETE = pl.col("scope") == Scope.COMPLETE.value
 
@@ -27,9 +29,32 @@ OWN_WEIGHT = META + SAMPLE_WEIGHT
 """The `sample.weight` that conversations came with. A run's own draw multiplies it, and is kept apart."""
 
 
+def verdict_columns(graph: Graph) -> list[str]:
+    """One for each verdict, however many names read it, and one for each severity."""
+    return [*graph.asked, *map(severity_column, graph.with_severity)]
+
+
+def verdicts_or_minor(graph: Graph, judge: str) -> pl.Expr:
+    """The verdicts that a judge's name reads, with `minor` for a minor `no`."""
+    asked = graph.asked_as[judge]
+    words = pl.col(asked).to_physical()
+    if asked in graph.with_severity:
+        minor = (pl.col(asked) == Verdict.NO.value) & (pl.col(severity_column(asked)) == MINOR.value)
+        words = pl.when(minor).then(len(Verdict)).otherwise(words)
+    return pl.lit(pl.Series(VERDICTS_OR_MINOR.categories, dtype=VERDICTS_OR_MINOR)).gather(words).alias(judge)
+
+
+def counted_no(graph: Graph, judge: str) -> pl.Expr:
+    """Where a judge said `no`, of a severity that this name counts."""
+    counted = [Verdict.NO.value, *[MINOR.value] * (graph.judges[judge].counts == "any")]
+    return verdicts_or_minor(graph, judge).is_in(counted)
+
+
 def taken_names(graph: Graph) -> frozenset[str]:
     """The names that a metadata field cannot keep in a table."""
-    return frozenset({"id", "state", "scope", SAMPLE_WEIGHT, *graph.judges, *graph.nodes})
+    return frozenset(
+        {"id", "state", "scope", SAMPLE_WEIGHT, *graph.judges, *verdict_columns(graph), *graph.nodes}
+    )
 
 
 def metadata_column(field: str, taken: Collection[str]) -> str:

@@ -1,18 +1,19 @@
 """A user's table of verdicts, checked and put in the form that a result needs."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 import polars as pl
 
 from graph_engine.definitions.graph import Graph
 from graph_engine.errors import InputError, Problem, did_you_mean
-from graph_engine.tables.columns import META, SAMPLE_WEIGHT, SCOPES, VERDICTS, taken_names
+from graph_engine.tables.columns import META, SAMPLE_WEIGHT, SCOPES, SEVERITIES, VERDICTS, taken_names
 from graph_engine.tables.files import TableFile, read_table
 from graph_engine.tables.weights import WEIGHT_RULE, as_weights
-from graph_engine.verdict import VERDICT_WORDS, Scope, Verdict
+from graph_engine.verdict import SEVERITY_WORDS, VERDICT_WORDS, Scope, Verdict, severity_column
 
 _VERDICTS = {word: verdict.value for word, verdict in VERDICT_WORDS.items()}
+_SEVERITIES = {word: severity and severity.value for word, severity in SEVERITY_WORDS.items()}
 _TOTALS = ("total", "totals", "grand total", "sum")
 _SCOPES = {spelling: scope.value for scope in Scope for spelling in (scope.value, scope.replace("_", " "))}
 
@@ -20,23 +21,62 @@ _SCOPES = {spelling: scope.value for scope in Scope for spelling in (scope.value
 def read_verdicts(source: str | Path | pl.DataFrame, graph: Graph) -> pl.DataFrame:
     """`id`, `scope`, the verdicts and the metadata. An empty cell is `skipped`, and so always unknown."""
     file = read_table(source, ["id", *graph.judges])
-    found = require_columns(file, ["id", *graph.judges], f"{graph.label} needs")
-    columns = [
-        read_ids(file, found["id"]),
-        _scopes(file),
-        *(
-            read_verdict_words(file, found[name]).fill_null(Verdict.SKIPPED).alias(name)
-            for name in graph.judges
-        ),
-        *_weights(file),
-    ]
-    return pl.DataFrame([*columns, *_metadata(file, graph, {*found.values(), file.column("scope")})])
+    found = judge_columns(file, graph)
+    missing = [judge for judge in graph.asked if judge not in found]
+    id_column = require_columns(file, ["id", *missing], f"{graph.label} needs", found.values())["id"]
+    columns = [read_ids(file, id_column), _scopes(file)]
+    for judge in graph.asked:
+        columns.append(read_judge(file, graph, judge, found).fill_null(Verdict.SKIPPED))
+        if judge in graph.with_severity:
+            columns.append(read_severities(file, graph, columns[-1], found))
+    used = {id_column, *found.values(), file.column("scope")}
+    return pl.DataFrame([*columns, *_weights(file), *_metadata(file, graph, used)])
 
 
-def require_columns(file: TableFile, names: list[str], purpose: str) -> dict[str, str]:
+def judge_columns(file: TableFile, graph: Graph) -> dict[str, str]:
+    """The file's column for each judge and severity that it has. An asked judge's may have another's name."""
+    found = {name: column for name in graph.judges if (column := file.column(name))}
+    for name in (name for judge in graph.with_severity for name in graph.readers[judge]):
+        if (column := file.column(severity_column(name))) and column not in found.values():
+            found[severity_column(name)] = column
+        if name in found:
+            found.setdefault(graph.asked_as[name], found[name])
+    return found
+
+
+def read_judge(file: TableFile, graph: Graph, judge: str, found: Mapping[str, str]) -> pl.Series:
+    """An asked judge's verdicts, under any of its names. `found` is from `judge_columns`."""
+    given = [read_verdict_words(file, found[name]) for name in graph.readers[judge] if name in found]
+    return _merged(file, given).alias(judge)
+
+
+def read_severities(
+    file: TableFile, graph: Graph, verdicts: pl.Series, found: Mapping[str, str]
+) -> pl.Series:
+    """Null where the verdict is not `no`, or the file gives no severity."""
+    names = [severity_column(name) for name in graph.readers[verdicts.name]]
+    given = [read_words(file, found[n], _SEVERITIES, SEVERITIES, "a severity") for n in names if n in found]
+    severities = _merged(file, given) if given else pl.lit(None, SEVERITIES)
+    return pl.select(pl.when(verdicts == Verdict.NO.value).then(severities).alias(names[0])).to_series()
+
+
+def _merged(file: TableFile, columns: list[pl.Series]) -> pl.Series:
+    merged, *others = columns
+    for other in others:
+        if (differs := merged != other).any():
+            message = f"`{merged.name}` and `{other.name}` are one verdict, and this row gives it in two ways"
+            fix = "keep one of the columns, and mark a slip as `minor` in `JUDGE.severity`"
+            raise file.refuse(message, fix, differs.arg_true()[0])
+        merged = merged.fill_null(other)
+    return merged
+
+
+def require_columns(
+    file: TableFile, names: list[str], purpose: str, used: Iterable[str] = ()
+) -> dict[str, str]:
     """Each name's column in the file."""
     found = {name: column for name in names if (column := file.column(name))}
-    spare = set(file.frame.columns) - set(found.values())
+    spare = set(file.frame.columns) - {*found.values(), *used}
     otherwise = "add it, or rename the column that holds it"
     problems = [
         Problem(
@@ -71,7 +111,7 @@ def read_verdict_words(file: TableFile, column: str) -> pl.Series:
 
 
 def read_words(
-    file: TableFile, column: str, meanings: Mapping[str, str], kind: pl.Enum, what: str
+    file: TableFile, column: str, meanings: Mapping[str, str | None], kind: pl.Enum, what: str
 ) -> pl.Series:
     """A column of keywords in any letter case. An empty cell is null."""
     texts = _text(file, column)

@@ -11,7 +11,7 @@ from graph_engine.logic.causes import cause_parents, levels
 from graph_engine.logic.decider import Decider
 from graph_engine.results.result import Result
 from graph_engine.results.summary import Rate
-from graph_engine.tables.columns import COMPLETE, VERDICTS
+from graph_engine.tables.columns import COMPLETE, VERDICTS, counted_no
 from graph_engine.verdict import Verdict
 from graph_engine.worklists.gaps import gap_judges
 
@@ -45,14 +45,16 @@ def defect_names(graph: Graph) -> list[str]:
     """The finest root causes that are not the data's; in a graph with none, the judges of defects."""
     parents = set(cause_parents(graph).values())
     causes = [name for name, level in levels(graph).items() if level in CAUSE_LEVELS]
-    names = causes or [name for name, use in graph.judges.items() if use.judge.measures == "defect"]
-    return [name for name in names if name not in parents and name not in gap_judges(graph)]
+    names = causes or [name for name, judge in graph.asked.items() if judge.measures == "defect"]
+    return [
+        name for name in names if name not in parents and graph.asked_as.get(name) not in gap_judges(graph)
+    ]
 
 
 def _count(result: Result, name: str) -> int:
     if levels(result.graph).get(name) in CAUSE_LEVELS:
         return result.summary.causes.get(name, 0)
-    return result.table.filter(COMPLETE, pl.col(name) == Verdict.NO.value).height
+    return result.table.filter(COMPLETE, counted_no(result.graph, name)).height
 
 
 def _fixed(result: Result, name: str) -> Result:
@@ -61,7 +63,8 @@ def _fixed(result: Result, name: str) -> Result:
         nodes = {**graph.nodes, name: replace(graph.nodes[name], when=Constant(False))}
         return Result(Decider(replace(graph, nodes=nodes)), result.table, result.options)
     yes = pl.lit(Verdict.YES.value, VERDICTS)
-    mended = pl.when(pl.col(name) == Verdict.NO.value).then(yes).otherwise(name).alias(name)
+    asked = graph.asked_as[name]
+    mended = pl.when(counted_no(graph, name)).then(yes).otherwise(asked).alias(asked)
     return Result(result.decider, result.table.with_columns(mended), result.options)
 
 

@@ -21,8 +21,8 @@ from graph_engine.results.judged import Judged, read_judged
 from graph_engine.results.result import Result
 from graph_engine.results.tally import WEIGHT
 from graph_engine.store.database import Store
-from graph_engine.tables.columns import COMPLETE
-from graph_engine.verdict import Verdict
+from graph_engine.tables.columns import COMPLETE, counted_no, verdict_columns
+from graph_engine.verdict import Verdict, from_columns
 from graph_engine.worklists import documents
 from graph_engine.worklists.similarity import group_conflicts, group_questions
 
@@ -66,8 +66,8 @@ class _Mention:
 def gap_judges(graph: Graph) -> dict[str, Kind]:
     """The judges of the business's data, under whatever names the graph has them."""
     found = {}
-    for name, use in graph.judges.items():
-        marks = (name, use.judge.name, use.judge.embedded.method if use.judge.embedded else "")
+    for name, judge in graph.asked.items():
+        marks = (name, judge.name, judge.embedded.method if judge.embedded else "")
         if kind := next((_KINDS[mark] for mark in marks if mark in _KINDS), None):
             found[name] = kind
     return found
@@ -96,17 +96,21 @@ def count_unjudged(result: Result) -> int:
     result = _with_root_causes(result, judges)
     graph, circuit = result.graph, result.decider.circuit
     hidden = {
-        private("hidden", j): pl.col(j).is_in([*_UNANSWERED, Verdict.NO.value]) & ~_at_fault(graph, j)
+        private("hidden", j): (pl.col(j).is_in(_UNANSWERED) | counted_no(graph, j)) & ~_at_fault(graph, j)
         for j in judges
     }
     rows = result.decided().filter(COMPLETE, pl.any_horizontal(hidden.values()))
-    patterns = rows.with_columns(**hidden).group_by(*graph.judges, *hidden).len(private("count")).collect()
+    patterns = (
+        rows.with_columns(**hidden).group_by(*verdict_columns(graph), *hidden).len(private("count")).collect()
+    )
     reading = VerdictValues(graph, for_bounds=True)
     with within_limits(graph):
         causes = cause_diagrams(circuit) if graph.rates else dict.fromkeys(judges, circuit.space.true)
 
         def may_hide(row: Mapping[str, Any]) -> bool:
-            given = circuit.space.given(reading.values({name: Verdict(row[name]) for name in graph.judges}))
+            given = circuit.space.given(
+                reading.values(from_columns({name: row[name] for name in verdict_columns(graph)}))
+            )
             return any(
                 row[private("hidden", j)] and given(causes[j]).satisfiable() for j in judges if j in causes
             )
@@ -126,7 +130,7 @@ def _with_root_causes(result: Result, judges: Sequence[str]) -> Result:
 
 
 def _at_fault(graph: Graph, judge: str) -> pl.Expr:
-    return (pl.col(judge) == Verdict.NO.value) & (pl.col(private("cause", judge)) if graph.rates else True)
+    return counted_no(graph, judge) & (pl.col(private("cause", judge)) if graph.rates else True)
 
 
 def _counted(result: Result, judges: Sequence[str]) -> dict[str, tuple[float, list[str]]]:

@@ -6,8 +6,10 @@ from typing import Any
 from graph_engine.audits.fidelity.answers import beneath, beneath_rates
 from graph_engine.definitions.expression import spell
 from graph_engine.definitions.graph import Graph
+from graph_engine.definitions.judge import Judge
 from graph_engine.fingerprint import fingerprint
 from graph_engine.judging.descriptions import takes_prompts
+from graph_engine.judging.prompts import templates_behind
 from graph_engine.logic.structure import definitions
 
 Measured = Mapping[str, Any]
@@ -42,19 +44,20 @@ def differences(then: Measured, now: Measured) -> list[str]:
 def _measured(graph: Graph, setup: Mapping[str, Any], reads: Collection[str], top: object) -> Measured:
     judges = {name: graph.judges[name] for name in sorted(reads) if name in graph.judges}
     defined = {name: spell(expression) for name, expression in definitions(graph).items() if name in reads}
+    counts = [name for name, use in judges.items() if use.counts == "major"]
     return {
         "logic": fingerprint(
-            "logic", [top, defined, {name: dict(use.assume) for name, use in judges.items()}]
+            "logic", [top, defined, {name: dict(use.assume) for name, use in judges.items()}, *counts]
         ),
         "judges": {name: use.judge.fingerprint for name, use in judges.items()},
-        "models": {name: _models(setup, name, use.judge.evidence) for name, use in judges.items()},
+        "models": {name: _models(setup, graph.asked_as[name], use.judge) for name, use in judges.items()},
     }
 
 
-def _models(setup: Mapping[str, Any], judge: str, evidence: bool) -> str:
-    answering = [model for model in setup["models"].values() if judge in model["judges"]]
+def _models(setup: Mapping[str, Any], name: str, judge: Judge) -> str:
+    answering = [model for model in setup["models"].values() if name in model["judges"]]
     models = sorted(fingerprint("model", {**model, "judges": None}) for model in answering)
     options = setup["options"] if answering else {}
-    prompts = setup["templates"] if any(map(takes_prompts, answering)) else None
-    budget = options.get("evidence_budget") if evidence else None
+    prompts = templates_behind(judge, setup["templates"]) if any(map(takes_prompts, answering)) else None
+    budget = options.get("evidence_budget") if judge.evidence else None
     return fingerprint("models", [models, prompts, options.get("trials"), budget])

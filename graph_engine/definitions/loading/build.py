@@ -11,6 +11,7 @@ from graph_engine.definitions.judge import Judge
 from graph_engine.definitions.loading.graph_file import GraphFile, JudgeEntry, NodeEntry, RateEntry, RuleEntry
 from graph_engine.definitions.loading.names import name_problems
 from graph_engine.definitions.loading.precedence import Precedence
+from graph_engine.definitions.loading.readers import assumption_problems, with_edits_shared
 from graph_engine.definitions.parse import parse_expression
 from graph_engine.definitions.yaml.located import Document, Place, raise_if_any
 from graph_engine.errors import InputError, Location, Problem, did_you_mean, refuse
@@ -24,7 +25,7 @@ def build_graph(document: Document[GraphFile], base: Graph | None, load_judge: J
     """Raises every problem that the file has, not only the first."""
     builder = _Builder(document, base or Graph("", 0, {}), load_judge, list(document.problems))
     graph = builder.graph()
-    raise_if_any(builder.problems + name_problems(graph, builder.faulty))
+    raise_if_any([*builder.problems, *name_problems(graph, builder.faulty), *assumption_problems(graph)])
     return graph
 
 
@@ -45,7 +46,7 @@ class _Builder:
         graph = Graph(
             file.name,
             file.version,
-            self._section("judges", base.judges, self._judge),
+            with_edits_shared(base, self._section("judges", base.judges, self._judge), self._own_judges()),
             self._section("nodes", base.nodes, self._node),
             self._rules(),
             self._section("rates", base.rates, self._rate),
@@ -56,6 +57,11 @@ class _Builder:
         if not graph.judges and not self.problems:
             raise refuse("this graph has no `judges`", "declare at least one", self.document.at("judges"))
         return graph
+
+    def _own_judges(self) -> list[str]:
+        """The names for which this file says what is asked, and not only how the verdict is read."""
+        entries = self.document.value.judges
+        return [name for name in entries if entries[name].model_fields_set - {"level", "assume", "counts"}]
 
     @contextmanager
     def _declaring(self, name: str) -> Iterator[None]:
@@ -96,7 +102,14 @@ class _Builder:
         assume |= {
             Verdict(word): truth == "true" for word, truth in entry.assume.items() if truth != "unknown"
         }
-        return JudgeUse(judge, entry.level or old.level, assume, place.key)
+        if entry.counts == "major" and not judge.severity:
+            message = f"`{name}` counts major defects, but its judge gives no severity"
+            raise refuse(
+                message, "add `severity: true`, or use a version that has it", (place / "counts").key
+            )
+        return JudgeUse(
+            judge, entry.level or old.level, assume, place.key, entry.counts or old.with_judge(judge).counts
+        )
 
     def _node(self, name: str, entry: NodeEntry, old: Node | None, place: Place) -> Node:
         when = self._expression(name, "when", entry.when, old.when if old else None, place)

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import Field
 
@@ -12,11 +12,19 @@ from graph_engine.definitions.loading.graph_file import Truth
 from graph_engine.definitions.yaml.fields import FilledText, Section, choices, keyword, short_for
 from graph_engine.definitions.yaml.located import Place, raise_if_any, read_yaml
 from graph_engine.errors import Location, Problem, did_you_mean
-from graph_engine.verdict import VERDICT_WORDS, Verdict
+from graph_engine.verdict import (
+    SEVERITY_SUFFIX,
+    SEVERITY_WORDS,
+    VERDICT_WORDS,
+    Verdict,
+    Verdicts,
+    from_columns,
+)
 
 _UNDECIDED = "undecided"
 _TRUTHS = {"true": True, "false": False, "unknown": None}
-_Verdicts = dict[str, Annotated[Verdict, keyword("a verdict", VERDICT_WORDS)]]
+_WORDS = {**VERDICT_WORDS, **{word: word for word in SEVERITY_WORDS}}
+_Verdicts = dict[str, Annotated[Verdict | Literal["major", "minor", "none"], keyword("a verdict", _WORDS)]]
 
 
 @dataclass(frozen=True)
@@ -24,8 +32,8 @@ class GraphCase:
     """What is None, False or absent here is not checked."""
 
     name: str
-    verdicts: Mapping[str, Verdict]
-    """One for every judge: `skipped` where the file gives none."""
+    verdicts: Verdicts
+    """One for every judge that is asked: `skipped` where the file gives none."""
     state: str | None = None
     undecided: bool = False
     rule: int | None = None
@@ -48,7 +56,7 @@ class Expectation(Section):
 class CaseEntry(Section):
     name: FilledText
     given: _Verdicts = Field(default={})
-    """Verdicts, by judge, where they differ from `defaults`."""
+    """Verdicts, by judge, where they differ from `defaults`, and severities as `JUDGE.severity`."""
     expect: Annotated[Expectation, short_for("state", Expectation)]
 
 
@@ -77,20 +85,51 @@ def load_cases(graph: Graph) -> tuple[GraphCase, ...]:
     document = read_yaml(path, CasesFile)
     file = document.value
     entries = [(entry, document.place / "cases" / index) for index, entry in enumerate(file.cases)]
-    problems = list(_unknown_names(file.defaults, graph.judges, "judge", document.place / "defaults"))
+    problems = list(_verdict_problems(file.defaults, graph, document.place / "defaults"))
     raise_if_any(
         problems + [problem for entry, place in entries for problem in _problems(entry, graph, place)]
     )
-    defaults = dict.fromkeys(graph.judges, Verdict.SKIPPED) | file.defaults
-    return tuple(_case(entry, defaults, place) for entry, place in entries)
+    defaults = {**dict.fromkeys(graph.asked, Verdict.SKIPPED), **_as_asked(file.defaults, graph)}
+    return tuple(
+        _case(entry, from_columns(defaults | _as_asked(entry.given, graph)), place)
+        for entry, place in entries
+    )
 
 
-def _case(entry: CaseEntry, defaults: dict[str, Verdict], place: Place) -> GraphCase:
+def _as_asked(given: Mapping[str, str], graph: Graph) -> dict[str, str]:
+    """A verdict may be given under any name that reads it."""
+    return {_asked_column(key, graph): word for key, word in given.items()}
+
+
+def _asked_column(key: str, graph: Graph) -> str:
+    judge, dot, rest = key.partition(".")
+    return graph.asked_as[judge] + dot + rest
+
+
+def _verdict_problems(given: Mapping[str, str], graph: Graph, place: Place) -> Iterator[Problem]:
+    first: dict[str, str] = {}
+    for key, word in given.items():
+        judge, where = key.removesuffix(SEVERITY_SUFFIX), place / key
+        if judge not in graph.judges:
+            yield _unknown_name(judge, graph.judges, "judge", where.key)
+        elif judge == key and word in SEVERITY_WORDS:
+            yield Problem(
+                f"`{word}` is not a verdict", f"give it as `{key}{SEVERITY_SUFFIX}`", where.location
+            )
+        elif judge != key and not graph.judges[judge].judge.severity:
+            yield Problem(f"`{judge}` gives no severity", "add `severity: true` to the judge", where.key)
+        elif judge != key and word not in SEVERITY_WORDS:
+            yield Problem(f"`{word}` is not a severity", choices(SEVERITY_WORDS), where.location)
+        elif given[other := first.setdefault(_asked_column(key, graph), key)] != word:
+            yield Problem(f"`{key}` and `{other}` are one verdict", "give it once", where.key)
+
+
+def _case(entry: CaseEntry, verdicts: Verdicts, place: Place) -> GraphCase:
     expect = entry.expect
     undecided = _is_undecided(expect)
     return GraphCase(
         entry.name,
-        defaults | entry.given,
+        verdicts,
         None if undecided else expect.state,
         undecided,
         expect.rule - 1 if expect.rule else None,
@@ -105,7 +144,7 @@ def _is_undecided(expect: Expectation) -> bool:
 
 def _problems(entry: CaseEntry, graph: Graph, place: Place) -> Iterator[Problem]:
     expect, expected = entry.expect, place / "expect"
-    yield from _unknown_names(entry.given, graph.judges, "judge", place / "given")
+    yield from _verdict_problems(entry.given, graph, place / "given")
     yield from _unknown_names(expect.nodes, graph.nodes, "node", expected / "nodes")
     if not (expect.state or expect.rule or expect.nodes):
         yield Problem("this case expects nothing", "give a `state`, a `rule` or `nodes`", expected.key)

@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal, get_args
 
 from pydantic import Field, ValidatorFunctionWrapHandler, WrapValidator
 
-from graph_engine.definitions.graph import Level
+from graph_engine.definitions.graph import Counts, Level
 from graph_engine.definitions.loading.judge_file import YES_OR_NO, JudgeKeys
 from graph_engine.definitions.yaml.fields import (
     FileName,
@@ -47,6 +47,8 @@ class JudgeEntry(JudgeKeys):
     """L3 to L5 mark a root cause."""
     assume: Annotated[_Assumptions, WrapValidator(_no_repeats)] = Field(default={})
     """What a verdict other than yes or no counts as. Without this it is unknown."""
+    counts: Annotated[Counts, keyword("a kind of defect to count", get_args(Counts))] | None = None
+    """With `major`, a minor `no` reads as true. The default is `any`."""
 
 
 class NodeEntry(Section):

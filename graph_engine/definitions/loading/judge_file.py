@@ -20,7 +20,7 @@ from graph_engine.definitions.yaml.fields import (
 )
 from graph_engine.definitions.yaml.located import Place
 from graph_engine.errors import refuse
-from graph_engine.verdict import VERDICT_WORDS, Verdict
+from graph_engine.verdict import SEVERITY_WORDS, VERDICT_WORDS, Verdict
 
 YES_OR_NO = {
     word: verdict.value for word, verdict in VERDICT_WORDS.items() if verdict in (Verdict.YES, Verdict.NO)
@@ -63,6 +63,10 @@ class ExampleEntry(Section):
 
     verdict: Annotated[Literal["yes", "no"], keyword("a verdict that an example can have", YES_OR_NO)]
     turns: Annotated[list[_Turn], AfterValidator(_some_turns)]
+    severity: Annotated[Literal["major", "minor", "none"], keyword("a severity", list(SEVERITY_WORDS))] = (
+        "none"
+    )
+    """How much a `no` mattered, for a judge with `severity: true`."""
     why: Text = ""
     """Why the verdict is right."""
     facts: Text = ""
@@ -74,8 +78,14 @@ class ExampleEntry(Section):
 
     def example(self, place: Place) -> Example:
         turns = tuple(said for turn in self.turns for said in turn.items())
-        holds = self.verdict == "yes"
-        return Example(holds, turns, self.facts, self.procedures, self.ask, self.why, place.location)
+        holds, severity = self.verdict == "yes", SEVERITY_WORDS[self.severity]
+        if holds and severity:
+            raise refuse(
+                "only a `no` has a severity", "remove it, or mend the verdict", (place / "severity").key
+            )
+        return Example(
+            holds, turns, self.facts, self.procedures, self.ask, self.why, place.location, severity
+        )
 
 
 class EmbeddedEntry(Section):
@@ -101,6 +111,8 @@ class JudgeKeys(Section):
         Literal["defect", "success"], keyword("what a judge measures", ["defect", "success"])
     ] = "defect"
     """The positive class: `no` for a defect, `yes` for a success."""
+    severity: bool = False
+    """Whether a `no` also says if the defect was major or minor."""
     evidence: bool = False
     """Whether it is shown the business's facts."""
     per: Annotated[Literal["conversation", "ask"], keyword("a unit to judge", ["conversation", "ask"])] = (
@@ -156,6 +168,7 @@ class JudgeKeys(Section):
             "question": {"question": " ".join(self.question.split())},
             "guideline": {"guideline": self.guideline},
             "measures": {"measures": self.measures},
+            "severity": {"severity": self.severity},
             "evidence": {"evidence": self.evidence},
             "per": {"per_ask": self.per == "ask"},
             "requires": {"requires": frozenset(self.requires)},

@@ -113,9 +113,7 @@ class Worker:
         find_run(self._store, job.run, finished=False)  # The same URL can mean another database here.
         for name, packed in job.rules.items():
             register_rule(name, _unpacked(name, packed))
-        self._assignments = self._pool.assignments(
-            {name: use.judge for name, use in job.graph.judges.items()}
-        )
+        self._assignments = self._pool.assignments(job.graph.asked)
         if _identities(self._assignments) != job.identities:
             raise refuse("its release or its models differ from those of the command", _SAME_SETUP)
         self._pool.require_keys()

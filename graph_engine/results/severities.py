@@ -1,0 +1,24 @@
+"""Defects that came with no severity, and so count as major."""
+
+from collections.abc import Iterator
+
+import polars as pl
+
+from graph_engine.definitions.graph import Graph
+from graph_engine.tables.columns import COMPLETE
+from graph_engine.verdict import Verdict, severity_column
+
+
+def severity_warnings(graph: Graph, table: pl.DataFrame) -> Iterator[str]:
+    """Code that decides a judge is taken at its word. A model or a table could have said more."""
+    judges = {graph.asked_as[name] for name, use in graph.judges.items() if use.counts == "major"}
+    lacking = [
+        (COMPLETE & (pl.col(name) == Verdict.NO.value) & pl.col(severity_column(name)).is_null())
+        .sum()
+        .alias(name)
+        for name in sorted(judges)
+        if not graph.asked[name].rule
+    ]
+    counts = table.select(lacking).row(0, named=True) if lacking else {}
+    if listed := ", ".join(f"`{name}` ({count:,})" for name, count in counts.items() if count):
+        yield f"a `no` with no severity is counted as major: {listed}"
