@@ -138,7 +138,7 @@ async def _require_judgeable(
         assignments_for(decider.graph, pool, settings)
         pool.require_keys()
     with open_intake(store, [use.judge for use in decider.graph.judges.values()], settings) as intake:
-        intake.take(map(gate.stand_in, scenarios))
+        intake.take(map(gate.placeholder_conversation, scenarios))
 
 
 def _paths(files: Files) -> list[Path]:

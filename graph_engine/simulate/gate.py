@@ -67,7 +67,7 @@ class SimulatorGate:
         return self.simulation.to_dict() | criteria | own
 
 
-def stand_in(scenario: Scenario) -> Conversation:
+def placeholder_conversation(scenario: Scenario) -> Conversation:
     """Enough of the conversation to come for a run to say whether it could judge it."""
     metadata = scenario.metadata | {SCENARIO: scenario.id, ENDED: "user_done", REPEAT: "1"}
     turns = (Turn(Role.CUSTOMER, scenario.intents[0].said),)
