@@ -33,6 +33,8 @@ if TYPE_CHECKING:
     from graph_engine.errors import InputError as InputError
     from graph_engine.errors import RunStopped as RunStopped
     from graph_engine.insights.explain import ConversationExplanation as ConversationExplanation
+    from graph_engine.judging.custom_model import CustomModel as CustomModel
+    from graph_engine.judging.custom_model import JudgeQuestion as JudgeQuestion
     from graph_engine.judging.rules import register_rule as register_rule
     from graph_engine.logic.check_result import CheckResult as CheckResult
     from graph_engine.planning.plan import Plan as Plan
@@ -55,11 +57,13 @@ _HOMES = {
     "Conversation": "conversations.transcript",
     "ConversationExplanation": "insights.explain",
     "Curation": "simulate.selection",
+    "CustomModel": "judging.custom_model",
     "Diff": "diffing.diff",
     "Fidelity": "audits.fidelity.audit",
     "Graph": "definitions.graph",
     "InputError": "errors",
     "JudgeFit": "audits.fitting.fit",
+    "JudgeQuestion": "judging.custom_model",
     "Plan": "planning.plan",
     "Rate": "results.summary",
     "Result": "results.result",

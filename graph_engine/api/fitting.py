@@ -15,6 +15,7 @@ from graph_engine.definitions.graph import Graph, JudgeUse
 from graph_engine.definitions.judge import Judge
 from graph_engine.definitions.loading.load import load_judge
 from graph_engine.errors import refuse
+from graph_engine.judging.descriptions import is_embedded
 from graph_engine.logic.decider import Decider
 from graph_engine.models.encoder import Encoder
 from graph_engine.options.keywords import FitKeywords, StoredFitKeywords, keys
@@ -85,9 +86,10 @@ def _judged(
 
 def _name_in_run(store: Store, record: RunRecord, judge: Judge) -> str:
     """What the run's graph calls the judge, which the embedded model alone must have answered."""
-    hosted = {name for model in record.setup["models"].values() if "url" in model for name in model["judges"]}
+    models = record.setup["models"].values()
+    by_others = {name for model in models if not is_embedded(model) for name in model["judges"]}
     for name, use in run_graph(store, record.id).judges.items():
-        if use.judge.fingerprint == judge.fingerprint and name not in hosted:
+        if use.judge.fingerprint == judge.fingerprint and name not in by_others:
             return name
     message = f"{record.id} did not put `{judge.name}@{judge.version}` to the embedded model"
     raise refuse(message, "name the version that it used, as NAME@VERSION, or give --conversations FILE")

@@ -27,7 +27,16 @@ def take_custom_models(given: Mapping[str, Any]) -> tuple[dict[str, Any], dict[s
         plain["model"], custom[named.model] = named.model, named
     if EMBEDDED in custom:
         raise refuse(f"`{EMBEDDED}` is the name of the built-in model", "give yours another name")
+    _require_distinct([named.custom for named in custom.values()])
     return plain, custom
+
+
+def _require_distinct(objects: list[Any]) -> None:
+    first: dict[tuple[str, ...], Any] = {}
+    for one in objects:
+        if first.setdefault((one.name, one.version, type(one).__name__), one) is not one:
+            message = f"two models are `{one.name}`, version `{one.version}`, and would share their answers"
+            raise refuse(message, "give each its own `name` or `version`")
 
 
 def _is_object(value: object) -> bool:
@@ -38,10 +47,9 @@ def _is_object(value: object) -> bool:
 def _named(custom: Any) -> NamedModel:
     if isinstance(custom, type):
         raise refuse(f"the model `{custom.__name__}` is a class", f"give an object: {custom.__name__}()")
-    if faults := list(_faults(custom)):
-        raise InputError(
-            *(Problem(f"the model `{type(custom).__name__}` {what}", fix) for what, fix in faults)
-        )
+    subject = f"the model `{type(custom).__name__}`"
+    if problems := [Problem(f"{subject} {what}", fix) for what, fix in _faults(custom)]:
+        raise InputError(*problems)
     # One call at a time unless it says otherwise, since its code may not be safe in threads.
     named = NamedModel(model=custom.name, concurrency=getattr(custom, "concurrency", 1))
     named._custom = custom

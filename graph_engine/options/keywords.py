@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, Literal, TypedDict
 
 from graph_engine.conversations.readers.formats import Format
+from graph_engine.judging.custom_model import CustomModel
 
 FilePath = str | Path
 Names = str | Sequence[str]
@@ -68,8 +69,8 @@ class RateKeywords(SliceKeywords, total=False):
 class ModelChoiceKeywords(TypedDict, total=False):
     """Those that say which model answers, and so are part of an answer's key."""
 
-    model: str | None
-    models: Mapping[str, Mapping[str, Any]] | None
+    model: str | CustomModel | None
+    models: Mapping[str, Mapping[str, Any] | CustomModel] | None
     base_url: str | None
     parameters: Mapping[str, Any] | None
     mode: Literal["strict", "prompted"] | None

@@ -12,6 +12,7 @@ from pydantic_core import ErrorDetails
 from graph_engine.definitions.yaml.fields import Section
 from graph_engine.definitions.yaml.located import read_yaml
 from graph_engine.errors import IgnoredOptionWarning, InputError, Problem, did_you_mean, refuse
+from graph_engine.options.custom_models import take_custom_models
 from graph_engine.options.settings import ModelOptions, Settings
 
 PROJECT_FILES = (Path("graph-engine.yaml"), Path("graph-engine.yml"))
@@ -19,6 +20,7 @@ PROJECT_FILES = (Path("graph-engine.yaml"), Path("graph-engine.yml"))
 Options = TypeVar("Options", bound=Section)
 
 _SERVER_OPTIONS = ModelOptions.model_fields.keys() - {"model"}
+_FOR_ANY_MODEL = {"encoder", "concurrency"}
 _RIVALS = {"context": "as_of", "as_of": "context"}
 
 
@@ -29,7 +31,7 @@ def resolve(
 
     `gates` are the limits that the command tries.
     """
-    given = {name: value for name, value in given.items() if value is not None}
+    given, custom = take_custom_models({name: value for name, value in given.items() if value is not None})
     chosen = validate(kind, given)
     defaults = _project_defaults()
     if store := os.environ.get("GRAPH_ENGINE_STORE"):
@@ -42,6 +44,8 @@ def resolve(
         if not any(inherited.get(one) or given.get(one) for one in qualified):
             inherited.pop(name, None)
     options = chosen.model_copy(update=inherited)
+    if custom:
+        options = options.model_copy(update={"models": getattr(options, "models", {}) | custom})
     return _applied_to_named_model(options, given.keys() & _SERVER_OPTIONS)
 
 
@@ -72,7 +76,7 @@ def _project_defaults() -> dict[str, Any]:
 def _less_other_models(defaults: dict[str, Any], model: str) -> dict[str, Any]:
     """A model that is asked for by name answers every judge: `--model embedded` sends nothing anywhere."""
     same = model == defaults.get("model", model) and model != "embedded"
-    dropped = {"judges", *(() if same else _SERVER_OPTIONS - {"encoder", "concurrency"})}
+    dropped = {"judges", *(() if same else _SERVER_OPTIONS - _FOR_ANY_MODEL)}
     return {name: value for name, value in defaults.items() if name not in dropped}
 
 
@@ -81,6 +85,8 @@ def _applied_to_named_model(options: Options, flags: set[str]) -> Options:
     name, models = getattr(options, "model", None), getattr(options, "models", {})
     if name not in models:
         return options
+    if models[name].custom is not None and (unused := sorted(flags - _FOR_ANY_MODEL)):
+        raise refuse(f"`{unused[0]}` is for an endpoint, and `{name}` is your own model", "leave it out")
     changed = models[name].model_copy(update={flag: getattr(options, flag) for flag in flags})
     return options.model_copy(update={"models": models | {name: changed}})
 

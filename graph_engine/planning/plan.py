@@ -226,7 +226,7 @@ def _answers_used(judging: ConversationJudging, assignments: Assignments) -> Ite
 
 
 def over_budget(needs: Mapping[str, Need], settings: Settings) -> Iterator[Problem]:
-    paid = sum((need for need in needs.values() if need.input_tokens), Need())
+    paid = sum((need for need in needs.values() if need.input_tokens or need.cost is None), Need())
     limits = {
         "--max-calls": (paid.calls, settings.max_calls),
         "--max-tokens": (paid.input_tokens + paid.output_tokens, settings.max_tokens),

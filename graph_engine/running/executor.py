@@ -55,6 +55,9 @@ def require_executor(store: Store, settings: Settings) -> None:
     if settings.executor == "local":
         if settings.ray_address or settings.workers:
             _refuse_flags_for_ray(settings)
+    elif own := [name for name, model in settings.models.items() if model.custom is not None]:
+        message = f"your own model `{own[0]}` lives in this process, and Ray's workers cannot call it"
+        raise refuse(message, 'give executor="local", or serve the model as an OpenAI-compatible endpoint')
     elif settings.ray_address and not store.is_shared:
         message = f"a cluster's machines cannot share the SQLite file {store.name}"
         raise refuse(message, "give --store postgresql://..., or leave out --ray-address")

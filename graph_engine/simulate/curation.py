@@ -9,9 +9,8 @@ from pydantic import BaseModel
 
 from graph_engine.conversations.transcript import Conversation, Role
 from graph_engine.fingerprint import fingerprint
-from graph_engine.judging.endpoint_model import EndpointModel
 from graph_engine.judging.judge_input import Ask, JudgeInput
-from graph_engine.judging.model import Model
+from graph_engine.judging.model import ChatModel, Model
 from graph_engine.judging.prompts import Prompts
 from graph_engine.models.usage import CallFailed
 from graph_engine.simulate.checks import invented_ids
@@ -68,8 +67,8 @@ def as_the_customer_saw(conversation: Conversation) -> Conversation:
 async def scenario_of(seen: Conversation, model: Model, cache: AnswerCache) -> Scenario:
     """Raises CallFailed. The conversation must have a customer's message."""
     messages = [turn.text for _, turn in seen.said_by(Role.CUSTOMER)]
-    if isinstance(model, EndpointModel):
-        intents, facts, persona = await _by_model(seen, messages, model, cache)
+    if model.chat:
+        intents, facts, persona = await _by_model(seen, messages, model.chat, cache)
     else:
         intents, facts, persona = await _by_code(seen, messages, model)
     intents = intents or [Intent(goal=messages[0], wording=messages[0])]
@@ -91,12 +90,10 @@ Part = tuple[list[Intent], dict[str, str], str]
 """Intents, facts and persona."""
 
 
-async def _by_model(
-    seen: Conversation, messages: list[str], model: EndpointModel, cache: AnswerCache
-) -> Part:
+async def _by_model(seen: Conversation, messages: list[str], model: ChatModel, cache: AnswerCache) -> Part:
     prompts = Prompts(model.templates, JudgeInput(seen))
     prompt = prompts.ending_with(f"[{prompts.mark} question]\n{_QUESTION}", evidence=False)
-    key = fingerprint("customer", [model.endpoint.settings.identity, prompt.text])
+    key = fingerprint("customer", [model.endpoint.identity, prompt.text])
     stored = cache.get(key)
     reply = CustomerReply(**stored) if stored else await model.endpoint.complete(prompt, CustomerReply)
     said = "\n".join(messages)

@@ -1,23 +1,24 @@
 """Many conversations at once, each kept as it ends so that a killed simulation can go on."""
 
 import asyncio
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from graph_engine.errors import RunStopped, refuse
 from graph_engine.fingerprint import fingerprint
 from graph_engine.judging.model import together
-from graph_engine.models.endpoint import Endpoint
 from graph_engine.running.lifecycle import OpenRun
 from graph_engine.simulate.agents import Agent
 from graph_engine.simulate.dialogue import Dialogue, converse
-from graph_engine.simulate.model_user import ModelUser
 from graph_engine.simulate.scenarios import Scenario
 from graph_engine.simulate.users import User
 from graph_engine.store.answers import AnswerCache, Recorder, recording
 from graph_engine.store.database import Store
 
 _DIALOGUE = "dialogue"
+
+UserFactory = Callable[[int, AnswerCache], User]
+"""Makes the user of one conversation, given the number of the repeat and the moves that are stored."""
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,7 @@ class DialogueRunner:
     run: OpenRun
     attempt: str
     """The run that this one resumes, or its own id. The agent's replies are reused within it alone."""
-    user: User | Endpoint
+    make_user: UserFactory
     agent: Agent
     dialogues: dict[str, Dialogue] = field(default_factory=dict)
     resumed: int = 0
@@ -77,9 +78,7 @@ class DialogueRunner:
         if body := kept.get(_DIALOGUE):
             self.resumed += 1
             return Dialogue.restore(body)
-        user = self.user
-        if isinstance(user, Endpoint):
-            user = ModelUser(user, play.repeat, moves)
+        user = self.make_user(play.repeat, moves)
         dialogue = await converse(play.id, play.scenario, user, self.agent)
         if not dialogue.interrupted:
             kept.put(_DIALOGUE, dialogue.dump())

@@ -6,7 +6,7 @@ from typing import Literal, get_args
 from pydantic import BaseModel
 
 from graph_engine.fingerprint import fingerprint
-from graph_engine.models.endpoint import Endpoint
+from graph_engine.models.chat import Chat
 from graph_engine.models.settings import Prompt
 from graph_engine.simulate.users import Action, Move, View
 from graph_engine.store.answers import AnswerCache
@@ -53,7 +53,7 @@ class Finishing(BaseModel):
 class ModelUser:
     """Plays one conversation. An answer is reused only where the model would be shown the very same."""
 
-    def __init__(self, endpoint: Endpoint, repeat: int, cache: AnswerCache) -> None:
+    def __init__(self, endpoint: Chat, repeat: int, cache: AnswerCache) -> None:
         self._endpoint = endpoint
         self._repeat = repeat
         self._cache = cache
@@ -63,7 +63,7 @@ class ModelUser:
             return Move(Action.NEXT_INTENT, view.next_intent.wording)
         schema = Raising if view.must_move_on else Continuing if view.next_intent else Finishing
         prompt = _prompt(view, schema)
-        key = fingerprint("move", [self._endpoint.settings.identity, prompt.text, self._repeat])
+        key = fingerprint("move", [self._endpoint.identity, prompt.text, self._repeat])
         if not (reply := self._cache.get(key)):
             reply = (await self._endpoint.complete(prompt, schema)).model_dump()
             self._cache.put(key, reply)

@@ -8,7 +8,7 @@ import polars as pl
 
 from graph_engine.conversations.transcript import Conversation, Role
 from graph_engine.errors import did_you_mean, refuse
-from graph_engine.judging.endpoint_model import EndpointModel
+from graph_engine.judging.descriptions import is_embedded
 from graph_engine.judging.model import Model, together
 from graph_engine.models.usage import CallFailed
 from graph_engine.results.judged import transcript_row
@@ -52,8 +52,8 @@ def chosen_ids(result: Result, states: Sequence[str]) -> list[str]:
 
 
 async def curate_all(store: Store, run: str, chosen: Sequence[Conversation], model: Model) -> Curation:
-    by_model = isinstance(model, EndpointModel)
-    curation = Curation(run, model.name if by_model else "the embedded model and code")
+    name = "the embedded model" if is_embedded(model.describe()) else model.name
+    curation = Curation(run, name if model.chat else f"{name} and code")
     conversations = _one_a_scenario(chosen)
 
     async def one(name: str, conversation: Conversation) -> Scenario | None:

@@ -2,22 +2,21 @@
 
 from collections.abc import Sequence
 from contextlib import AsyncExitStack
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from graph_engine.errors import refuse
 from graph_engine.fingerprint import fingerprint
-from graph_engine.judging.endpoint_model import EndpointModel
+from graph_engine.judging.descriptions import is_embedded
 from graph_engine.logic.decider import Decider
-from graph_engine.models.endpoint import Endpoint
-from graph_engine.models.usage import Budget
 from graph_engine.options.settings import EMBEDDED
 from graph_engine.running.lifecycle import Progress, stored_run
 from graph_engine.running.model_pool import ModelPool
 from graph_engine.simulate.audit import audit, audit_assignments, audit_input, audit_templates
-from graph_engine.simulate.dialogue_runner import DialogueRunner, plays_of
+from graph_engine.simulate.dialogue_runner import DialogueRunner, UserFactory, plays_of
 from graph_engine.simulate.http_agents import HttpAgent
-from graph_engine.simulate.model_user import LEAKABLE
+from graph_engine.simulate.model_user import LEAKABLE, ModelUser
 from graph_engine.simulate.options import SimulationOptions, open_agent
 from graph_engine.simulate.outcome import Played, Simulation
 from graph_engine.simulate.profile import read_profile
@@ -51,7 +50,7 @@ async def run_simulation(
         simulator["profile"] = options.profile and f"{profile.name}@{profile.version}"
         assignments = audit_assignments(decider, pool)
         pool.require_keys()
-        agent = open_agent(agent_source, options, _budget(user, pool))
+        agent = open_agent(agent_source, options, pool.budget)  # One limit for the agent and the models.
         stack.push_async_callback(agent.close)
         described = agent.describe()
         parts = [[one.model_dump() for one in scenarios], simulator, described, options.repeats]
@@ -79,28 +78,22 @@ async def run_simulation(
     return simulation
 
 
-def _user(options: SimulationOptions, pool: ModelPool) -> tuple[User | Endpoint, dict[str, Any]]:
+def _user(options: SimulationOptions, pool: ModelPool) -> tuple[UserFactory, dict[str, Any]]:
     """The user, and the description that names this version of the simulator."""
     name = options.user or ("rules" if options.model == EMBEDDED else "model")
     if name in _CODED:
-        return _CODED[name], {"user": name, "fingerprint": fingerprint("simulator", [VERSION, name])}
+        coded = {"user": name, "fingerprint": fingerprint("simulator", [VERSION, name])}
+        return lambda *_: _CODED[name], coded
     if name != "model" and name not in options.models:
         raise refuse(f"there is no user `{name}`", "use model, rules, replay, or a model of the project file")
     model = pool.model(None if name == "model" else name)
-    if not isinstance(model, EndpointModel):
-        raise refuse("the embedded model cannot write messages", "add --model NAME, or use --user rules")
-    settings = model.endpoint.settings
-    identity = fingerprint("simulator", [VERSION, LEAKABLE, settings.identity])
-    return model.endpoint, {"user": "model", "model": settings.model, "fingerprint": identity}
-
-
-def _budget(user: User | Endpoint, pool: ModelPool) -> Budget:
-    """The agent's calls count against the same limit as the models'."""
-    if isinstance(user, Endpoint):
-        return user.budget
-    if isinstance(model := pool.model(), EndpointModel):
-        return model.endpoint.budget
-    return Budget(pool.options.max_calls, pool.options.max_tokens)
+    if not model.chat:
+        which = "the embedded model" if is_embedded(model.describe()) else f"the model `{model.name}`"
+        raise refuse(f"{which} cannot write messages", "add --model NAME, or use --user rules")
+    chat = model.chat.endpoint
+    identity = fingerprint("simulator", [VERSION, LEAKABLE, chat.identity])
+    described = {"user": "model", "model": chat.describe()["model"], "fingerprint": identity}
+    return partial(ModelUser, chat), described
 
 
 def _resumed_attempt(store: Store, subject: Subject, resume: bool) -> tuple[str | None, list[str]]:
