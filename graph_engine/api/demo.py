@@ -25,7 +25,8 @@ from graph_engine.report.html.page import run_page
 from graph_engine.resources import EXAMPLE, SHIPPED
 from graph_engine.results.result import Result
 from graph_engine.results.stored import load_result
-from graph_engine.running.run import Progress, judge_conversations
+from graph_engine.running.lifecycle import Progress
+from graph_engine.running.run import judge_conversations
 from graph_engine.store.database import Store
 from graph_engine.tables.labels import read_labels
 

@@ -14,7 +14,8 @@ from graph_engine.options.project import resolve
 from graph_engine.options.settings import ChangeOptions, RateOptions, Settings, StoreOptions
 from graph_engine.results.result import Result, decide_table
 from graph_engine.results.stored import load_result
-from graph_engine.running.run import Progress, judge_conversations
+from graph_engine.running.lifecycle import Progress
+from graph_engine.running.run import judge_conversations
 from graph_engine.running.sources import Source
 from graph_engine.store.audits import read_audits
 from graph_engine.store.database import Store

@@ -13,7 +13,7 @@ from graph_engine.options.keywords import DiffKeywords, PlanKeywords, RunKeyword
 from graph_engine.options.project import resolve, warn_ignored
 from graph_engine.options.settings import Settings
 from graph_engine.planning.plan import Plan, plan_runs, plan_scores
-from graph_engine.running.run import Progress
+from graph_engine.running.lifecycle import Progress
 from graph_engine.running.sources import Source
 
 

@@ -31,8 +31,8 @@ from graph_engine.options.settings import (
     Settings,
     StoreOptions,
 )
+from graph_engine.running.lifecycle import Progress
 from graph_engine.running.model_pool import ModelPool
-from graph_engine.running.run import Progress
 from graph_engine.running.sources import Source
 from graph_engine.scoring.calibration import Calibration, fit_ratings
 from graph_engine.scoring.ratings import COLUMNS, Ratings, has_level_scores

@@ -14,8 +14,9 @@ from graph_engine.options.project import resolve, validate, warn_ignored
 from graph_engine.options.settings import Settings
 from graph_engine.results.judged import read_judged
 from graph_engine.results.stored import load_result
+from graph_engine.running.lifecycle import Progress
 from graph_engine.running.model_pool import ModelPool
-from graph_engine.running.run import Progress, assignments_for, judge_conversations, open_intake
+from graph_engine.running.run import assignments_for, judge_conversations, open_intake
 from graph_engine.simulate import gate
 from graph_engine.simulate.options import CurationOptions, GateOptions, SimulationOptions
 from graph_engine.simulate.outcome import Simulation, require_writable
@@ -48,9 +49,7 @@ def simulate_agent(
     settings = resolve(SimulationOptions, options)
     decider = decider_for(settings.simulator_graph)
     with Store(settings.store) as store:
-        simulation = wait_for(
-            run_simulation(store, _paths(scenarios), agent, decider, settings, progress or _quiet)
-        )
+        simulation = wait_for(run_simulation(store, _paths(scenarios), agent, decider, settings, progress))
     if apart:
         simulation.write_apart(apart)
     return written(simulation, out)
@@ -97,7 +96,7 @@ def gate_simulator(
     scenarios: Files, agent: str | Function, *, progress: Progress | None = None, **options: Any
 ) -> gate.SimulatorGate:
     """Pass or fail the simulator, by repeats against an unchanged agent."""
-    return wait_for(_gate(_paths(scenarios), agent, resolve(GateOptions, options), progress or _quiet))
+    return wait_for(_gate(_paths(scenarios), agent, resolve(GateOptions, options), progress))
 
 
 async def _curate(store: Store, run: str, states: Sequence[str], settings: CurationOptions) -> Curation:
@@ -110,7 +109,7 @@ async def _curate(store: Store, run: str, states: Sequence[str], settings: Curat
 
 
 async def _gate(
-    paths: Sequence[Path], agent: str | Function, options: GateOptions, progress: Progress
+    paths: Sequence[Path], agent: str | Function, options: GateOptions, progress: Progress | None
 ) -> gate.SimulatorGate:
     auditor, decider = decider_for(options.simulator_graph), decider_for(options.graph)
     limits = gate.thresholds(auditor.graph, options.at_least)
@@ -143,7 +142,3 @@ async def _require_judgeable(
 
 def _paths(files: Files) -> list[Path]:
     return [Path(files)] if isinstance(files, str | Path) else [Path(file) for file in files]
-
-
-def _quiet(done: int, total: int) -> None:
-    """Progress that nobody watches."""

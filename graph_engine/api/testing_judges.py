@@ -8,7 +8,7 @@ from graph_engine.errors import refuse
 from graph_engine.options.project import resolve
 from graph_engine.options.settings import JudgingOptions, StoreOptions
 from graph_engine.running.example_results import ExampleResults, try_examples
-from graph_engine.running.run import Progress
+from graph_engine.running.lifecycle import Progress
 from graph_engine.store.database import Store
 
 

@@ -18,8 +18,9 @@ from graph_engine.results.judged import read_judged
 from graph_engine.results.run_info import RunInfo
 from graph_engine.running.facts import Facts, needs_facts
 from graph_engine.running.intake import Intake, ReadyConversation
+from graph_engine.running.lifecycle import Progress
 from graph_engine.running.model_pool import ModelPool
-from graph_engine.running.run import Progress, assignments_for, record_runs
+from graph_engine.running.run import assignments_for, record_runs
 from graph_engine.store.database import Store
 from graph_engine.store.runs import find_run
 

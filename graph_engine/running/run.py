@@ -15,8 +15,7 @@ from graph_engine.results.gates import require_gates
 from graph_engine.running.executor import open_executor, require_executor
 from graph_engine.running.facts import Facts, needs_facts
 from graph_engine.running.intake import Intake
-from graph_engine.running.lifecycle import Progress as Progress
-from graph_engine.running.lifecycle import stored_run
+from graph_engine.running.lifecycle import Progress, stored_run
 from graph_engine.running.model_pool import ModelPool
 from graph_engine.running.pipeline import Done
 from graph_engine.running.sources import Source
