@@ -8,7 +8,6 @@ from graph_engine.conversations.transcript import Conversation, Role, Turn
 from graph_engine.definitions.judge import Judge
 from graph_engine.errors import refuse
 from graph_engine.judging.assignments import Assignments
-from graph_engine.judging.endpoint_model import EndpointModel
 from graph_engine.judging.prompts import Templates
 from graph_engine.logic.decider import Decider
 from graph_engine.options.settings import JudgeChoice, Settings
@@ -59,8 +58,8 @@ def audit_assignments(decider: Decider, pool: ModelPool) -> Assignments:
 def _answerable(name: str, judge: Judge, pool: ModelPool) -> Judge:
     """A column that nothing fills says `not_assessed`, as the embedded model would after its download."""
     chosen = pool.options.judges.get(name, JudgeChoice()).model or [pool.options.model]
-    by_endpoint = all(isinstance(pool.model(model), EndpointModel) for model in chosen)
-    if by_endpoint or judge.embedded or judge.rule or judge.column:
+    answerable = all(pool.model(model).answers_any_judge for model in chosen)
+    if answerable or judge.embedded or judge.rule or judge.column:
         return judge
     return replace(judge, column=f"verdict on {name}")
 
