@@ -170,8 +170,8 @@ class FitKeywords(
     pass
 
 
-class CurateKeywords(StoreKeywords, ModelKeywords):
-    pass
+class CurateKeywords(StoreKeywords, ModelKeywords, total=False):
+    encoder: FilePath | None
 
 
 class SimulateKeywords(StoreKeywords, JudgingKeywords, total=False):

@@ -15,7 +15,7 @@ from graph_engine.conversations.transcript import Conversation
 from graph_engine.errors import InputError, Location, Problem
 from graph_engine.options.settings import ReadOptions
 
-Source = str | Path | Iterable[str | Path] | Iterable[Conversation | Mapping[str, Any]]
+Source = str | Path | Iterable[str | Path | Conversation | Mapping[str, Any]]
 """Files or folders; or conversations, as objects or as records of the native format."""
 
 _SHOWN = 20

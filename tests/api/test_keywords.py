@@ -43,7 +43,7 @@ TAKEN = {
     "score": OF_INPUT | OF_GRADING | OF_SCORE,
     "fidelity": fields(FidelityOptions) - {"golden"},
     "simulate_agent": fields(SimulationOptions),
-    "curate": fields(CurationOptions) - {"judges", "trials", "encoder"},
+    "curate": fields(CurationOptions) - {"judges", "trials"},
     "Review.sample": fields(Design),
 }
 # These check their options with all the settings of a run, and read only some of them.
