@@ -122,11 +122,11 @@ def find_run(store: Store, reference: str, *, kind: str | None = "graph", finish
 
 
 def find_run_to_delete(store: Store, reference: str) -> RunRecord:
-    """Other commands count `latest~N` among the runs of one kind. It is taken only if all of them agree."""
+    """`latest~N` is taken only if `runs show` means the same run by it or, failing that, `calibrate` does."""
     found = find_run(store, reference, kind=None, finished=False)
-    meant = {run.id: run for kind in (None, "graph", "score") for run in _named(store, reference, kind)}
-    if len(meant) > 1:
-        each = "; ".join(f"{run.id}, a {run.kind} run of {run.label}" for run in meant.values())
+    shown = _named(store, reference, "graph") or _named(store, reference, "score")
+    if shown and shown[0].id != found.id:
+        each = "; ".join(f"{run.id}, a {run.kind} run of {run.label}" for run in (found, *shown))
         message = f"`{reference}` means different runs to different commands: {each}"
         raise refuse(message, "nothing was deleted; name the run by its id")
     return found

@@ -164,6 +164,24 @@ def test_a_name_that_means_several_runs_deletes_none(cli, run):
     assert cli("runs", "show", "--json").data["run"] == second
 
 
+def test_a_name_deletes_the_run_that_it_shows_though_an_older_score_is_stored(cli, run):
+    with ScriptedServer(by_last_mark) as server:
+        score = judge(cli, server, "score").data["run"]
+    newest = run(RECORDS)["run"]
+    assert [cli("runs", "delete", "latest", "--json").data["deleted"] for _ in range(2)] == [newest, score]
+
+
+def test_a_run_that_loses_a_conversation_in_the_upgrade_says_so(project):
+    path = shutil.copy(Path(__file__).parents[1] / "formats/0003/store.db", project / "old.db")
+    with closing(sqlite3.connect(path)) as old, old:
+        rows = "SELECT run, judged.id FROM judged JOIN runs ON runs.id = run WHERE kind = 'graph'"
+        run, conversation = old.execute(rows).fetchone()
+        old.execute("DELETE FROM transcripts WHERE id = ?", [conversation])
+    result = graph_engine.load_run(run, store=path)
+    assert conversation not in result.frame["id"]
+    assert "upgrading the store took 1 of this run's conversations" in " ".join(result.warnings)
+
+
 def test_the_upgrade_clears_orphans_and_nothing_else(project):
     path = shutil.copy(Path(__file__).parents[1] / "formats/0003/store.db", project / "old.db")
     tables = ("judged", "transcripts", "answers")

@@ -1,7 +1,7 @@
 """Erasures under way, the end of rows written after an erasure, and each run's marks on failed calls."""
 
 from alembic import op
-from sqlalchemy import JSON, Column, ForeignKey, Text
+from sqlalchemy import JSON, Column, ForeignKey, Text, column, select, table, text, update
 
 revision = "0004"
 down_revision = "0003"
@@ -27,7 +27,22 @@ def upgrade() -> None:
     )
     op.create_table("unscrubbed", Column("mark", Text, primary_key=True))
     op.add_column("judged", Column("failure_marks", JSON))
+    _warn_of_orphans()
     _clear_orphans()
+
+
+def _warn_of_orphans() -> None:
+    # Deleting one run could take a transcript from another that was going on, so not all were forgotten.
+    connection, runs = op.get_bind(), table("runs", column("id"), column("outcome", JSON))
+    losses = text(f"SELECT run, count(*) FROM judged WHERE {_JUDGED_ORPHAN} GROUP BY run")
+    for run, count in connection.execute(losses).all():
+        if outcome := connection.scalar(select(runs.c.outcome).where(runs.c.id == run)):
+            warning = (
+                f"upgrading the store took {count:,} of this run's conversations out of its figures: "
+                "`forget` or `runs delete` had erased their transcripts while it was going on"
+            )
+            outcome["warnings"] = [*outcome.get("warnings", ()), warning]
+            connection.execute(update(runs).where(runs.c.id == run).values(outcome=outcome))
 
 
 def _clear_orphans() -> None:
