@@ -36,7 +36,7 @@ def weight_warnings(old: Result, new: Result, pairing: Pairing, pairs: pl.DataFr
 
 def _proportional(pairs: pl.DataFrame) -> bool:
     old, new = (pairs.filter(on_both_sides())[column(side, "weight")].to_numpy() for side in SIDES)
-    return bool(np.allclose(old * new.sum(), new * old.sum(), atol=0))
+    return bool(np.allclose(old / (old.sum() or 1), new / (new.sum() or 1), atol=0))
 
 
 def _weighting(result: Result) -> str:

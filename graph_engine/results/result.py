@@ -24,10 +24,10 @@ from graph_engine.tables.fields import slice_values
 from graph_engine.tables.files import write_table
 from graph_engine.tables.verdict_table import read_verdicts
 from graph_engine.tables.weights import (
-    WEIGHT_RANGE,
     WEIGHT_RULE,
     as_weights,
     first_unusable,
+    multiplied,
     with_sample_columns,
 )
 from graph_engine.verdict import Scope
@@ -159,7 +159,8 @@ class Result:
     def _tally(self, rows: pl.DataFrame, keys: list[str]) -> dict[tuple[Any, ...], Summary]:
         clusters = [CLUSTER] if self.options.cluster else []
         weight = pl.col(WEIGHT)
-        sums = [pl.len().cast(pl.Int64).alias(COUNT), weight.sum(), (weight * weight).sum().alias(SQUARES)]
+        squares = (weight / weight.sum()).pow(2).sum().fill_nan(0.0) if self.weighted else 1 / pl.len()
+        sums = [pl.len().cast(pl.Int64).alias(COUNT), weight.sum(), squares.alias(SQUARES)]
         cells = rows.group_by(*self._pattern, "scope", *keys, *clusters).agg(sums)
         cells = cells.join(self._decisions, on=self._pattern)
         return tally(self.graph, cells, keys, plain=not (self.weighted or clusters))
@@ -178,15 +179,11 @@ class Result:
     def _weights(self) -> pl.Expr:
         if not self.weighted:
             return pl.lit(1.0)
-        product = pl.repeat(1.0, self.table.height, eager=True)
         for column in self.weight_columns:
             if unusable := first_unusable(self.table, column):
                 raise refuse(unusable, WEIGHT_RULE)
-            product *= as_weights(self.table[column]).fill_null(0.0)
-        for conversation in self.table["id"].filter(as_weights(product).is_null()).head(1):
-            message = f"the weights of conversation `{conversation}` multiply to a number out of range"
-            raise refuse(message, f"rescale them, so that every product is {WEIGHT_RANGE}")
-        return pl.lit(product)
+        factors = (as_weights(self.table[column]).fill_null(0.0) for column in self.weight_columns)
+        return pl.lit(multiplied(*factors))
 
 
 def decide_table(decider: Decider, source: str | Path | pl.DataFrame, options: RateOptions) -> Result:

@@ -17,6 +17,7 @@ from graph_engine.tables.columns import COMPLETE
 from graph_engine.verdict import Scope, Verdict
 
 COUNT, WEIGHT, SQUARES, CLUSTER = (private(name) for name in ("count", "weight", "squares", "cluster"))
+"""A cell's SQUARES are of shares of its weight, since the square of a weight may overflow or vanish."""
 
 _ABSTENTIONS = [verdict for verdict in Verdict if verdict not in (Verdict.YES, Verdict.NO)]
 _SIDES = ("value", "low", "high")
@@ -49,9 +50,12 @@ def tally(
     `plain` says that the conversations are neither weighted nor clustered.
     """
     sides = {private(side, rate): rate_side(rate, side) for rate in graph.rates for side in _SIDES}
-    sums = _aggregate(cells, keys, [*_counts(graph), *_sums(sides)])
-    spreads = _spreads(cells, keys, sides)
-    return {key: _summary(graph, row | spreads[key], plain) for key, row in sums.items()}
+    sums = _aggregate(cells, keys, [*_counts(graph), *_sums(sides), *_squares(sides)])
+    if CLUSTER in cells.columns:
+        clusters = cells.group_by([*keys, CLUSTER]).agg(_sums(sides))
+        parts = clusters.partition_by(keys, as_dict=True) if keys else {(): clusters}
+        sums = {key: row | {CLUSTER: parts[key]} for key, row in sums.items()}
+    return {key: _summary(graph, row, plain) for key, row in sums.items()}
 
 
 def _aggregate(
@@ -89,19 +93,15 @@ def _sums(sides: Mapping[str, Side]) -> Iterator[pl.Expr]:
         yield _total(COUNT, side.counted, "counted", name)
         yield _total(WEIGHT, side.hit, "hit weight", name)
         yield _total(WEIGHT, side.counted, "counted weight", name)
-        yield _total(SQUARES, side.counted, "counted squares", name)
 
 
-def _spreads(
-    cells: pl.DataFrame, keys: Sequence[str], sides: Mapping[str, Side]
-) -> dict[tuple[Any, ...], dict[str, Any]]:
-    """What shows each share's scatter: the weights of each cluster, or else the hits' squared weights."""
-    if CLUSTER not in cells.columns:
-        squares = [_total(SQUARES, side.hit, "hit squares", name) for name, side in sides.items()]
-        return _aggregate(cells, keys, squares)
-    clusters = cells.group_by([*keys, CLUSTER]).agg(_sums(sides))
-    parts = clusters.partition_by(keys, as_dict=True) if keys else {(): clusters}
-    return {key: {CLUSTER: part} for key, part in parts.items()}
+def _squares(sides: Mapping[str, Side]) -> Iterator[pl.Expr]:
+    """The sums of conversations' squared shares of the weight that a side counts."""
+    for name, side in sides.items():
+        weight = pl.col(WEIGHT) * side.counted.fill_null(False)
+        squares = (weight / weight.sum()).pow(2) * pl.col(SQUARES)
+        yield squares.sum().alias(private("counted squares", name))
+        yield (squares * side.hit.fill_null(False)).sum().alias(private("hit squares", name))
 
 
 def _summary(graph: Graph, row: Mapping[str, Any], plain: bool) -> Summary:
@@ -163,13 +163,13 @@ def _proportion(name: str, row: Mapping[str, Any], plain: bool) -> Proportion | 
     share = hits / total
     if plain:
         return Proportion(share, total)
-    return Proportion(round(share, _DIGITS), round(_size(name, row, share, total), 6))
+    return Proportion(round(share, _DIGITS), round(_size(name, row, share), 6))
 
 
-def _size(name: str, row: Mapping[str, Any], share: float, total: float) -> float:
+def _size(name: str, row: Mapping[str, Any], share: float) -> float:
     squares = row[private("counted squares", name)]
-    most = total**2 / squares
+    most = 1 / squares
     if CLUSTER in row:
         return clustered_size(*_by_cluster(name, row), most)
     residuals = (1 - 2 * share) * row[private("hit squares", name)] + share * share * squares
-    return linearised(residuals / total**2, row[private("counted", name)]).size(share, most, most)
+    return linearised(residuals, row[private("counted", name)]).size(share, most, most)

@@ -136,6 +136,7 @@ def compare_precision(
     one, other = (confusion(said, truth, weights, clusters).precision for said in (first, second))
     if one is None or other is None:
         return None
+    weights = weights / weights.sum()
     a = cluster_sums(weights * first * (truth - one.value), clusters)
     b = cluster_sums(weights * second * (truth - other.value), clusters)
     # Correlation is overestimated in a few conversations, so one that is independent is counted in.

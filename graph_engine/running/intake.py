@@ -85,7 +85,8 @@ class Intake:
             raise refuse(f"cannot write to {tempfile.gettempdir()}: {error.strerror}", fix) from error
         self._require_fields(rejects.counts.total())
         if self._any_weighted and self._unweighted:
-            raise InputError(replace(self._unweighted, fix="others have one: give it to all, or to none"))
+            fix = f"others have one, so give it to all or to none; {WEIGHT_RULE}"
+            raise InputError(replace(self._unweighted, fix=fix))
         self.warnings += rejects.settle(self._spooled + self.left_out.total())
         self.left_out += rejects.counts
         self._select()
@@ -128,16 +129,16 @@ class Intake:
     def _metadata_problems(self, conversation: Conversation) -> Iterator[Problem]:
         for column in self._columns:
             yield from column_problems(column, conversation)
-        own = SAMPLE_WEIGHT if _value(conversation, SAMPLE_WEIGHT) else None
-        for field in filter(None, (self._settings.weight, own)):
-            if not is_weight(_value(conversation, field)):
-                yield _weight_problem(conversation, field)
+        if (field := self._settings.weight) and not is_weight(_value(conversation, field)):
+            yield _weight_problem(conversation, field)
 
     def _note_weight(self, conversation: Conversation) -> None:
         """Only the whole input tells whether a conversation should have had a weight."""
-        if _value(conversation, SAMPLE_WEIGHT):
+        if conversation.scope is not Scope.COMPLETE:
+            return
+        if is_weight(_value(conversation, SAMPLE_WEIGHT)):
             self._any_weighted = True
-        elif not self._unweighted and conversation.scope is Scope.COMPLETE:
+        elif not self._unweighted:
             self._unweighted = _weight_problem(conversation, SAMPLE_WEIGHT)
 
     def _require_fields(self, rejected: int) -> None:

@@ -30,7 +30,7 @@ from graph_engine.store.database import Store
 from graph_engine.store.runs import RunRecord, find_run, run_definition
 from graph_engine.tables.columns import OWN_WEIGHT, SAMPLE_WEIGHT, as_text, metadata_column
 from graph_engine.tables.files import read_table, write_table
-from graph_engine.tables.weights import as_weights, may_name_a_sample, with_sample_columns
+from graph_engine.tables.weights import as_weights, may_name_a_sample, multiplied, with_sample_columns
 from graph_engine.verdict import Scope
 
 _FAILED = "calls failed, so the means leave out some conversations, which need not be like the rest"
@@ -184,8 +184,9 @@ def load_scores(store: Store, reference: str) -> Scores:
         pl.DataFrame(fields, infer_schema_length=None), (), OWN_WEIGHT
     )
     if OWN_WEIGHT in table.columns:
-        weights = zip(cards, as_weights(table[OWN_WEIGHT]).fill_null(0.0), strict=True)
-        cards = [replace(card, weight=(card.weight or 1) * own) for card, own in weights]
+        drawn = pl.Series([card.weight or 1.0 for card in cards], dtype=pl.Float64)
+        weights = multiplied(drawn, as_weights(table[OWN_WEIGHT]).fill_null(0.0))
+        cards = [replace(card, weight=weight) for card, weight in zip(cards, weights, strict=True)]
     scores = _scores(record, rubric, cards)
     run = replace(scores.run, failure_details=details)
     return replace(scores, run=run, warnings=[*scores.warnings, *label_warnings])

@@ -1,7 +1,7 @@
 """The change in a share between two sides, which may have all, some or none of their units in common."""
 
-from dataclasses import dataclass
-from math import hypot, inf, sqrt
+from dataclasses import dataclass, replace
+from math import frexp, hypot, inf, sqrt
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,6 +17,7 @@ HIT, MISS, OUTSIDE = range(3)
 _HITS, _COUNTED = np.array([1.0, 0.0, 0.0]), np.array([1.0, 1.0, 0.0])
 _SMALLEST_P = 1e-9
 _TIE = 1e-12
+_ORDINARY = 1e6
 
 
 @dataclass(frozen=True)
@@ -70,6 +71,7 @@ class Estimate:
 
 def estimate_change(seen: Observations) -> Estimate | None:
     """New less old. None if a side can have nothing to count."""
+    seen = replace(seen, old_weights=_near_one(seen.old_weights), new_weights=_near_one(seen.new_weights))
     old = _share_bounds(seen.old_possible, seen.old_weights)
     new = _share_bounds(seen.new_possible, seen.new_weights)
     if old is None or new is None:
@@ -80,6 +82,15 @@ def estimate_change(seen: Observations) -> Estimate | None:
     p_value = below.p_value(low) if low > 0 else above.p_value(-high) if high < 0 else 1.0
     interval = max(low - below.margin(), -1.0), min(high + above.margin(), 1.0)
     return Estimate((low + 0.0, high + 0.0), interval, p_value)
+
+
+def _near_one(weights: Floats) -> Floats:
+    """One side's pushes are taken from the other's, so neither may be lost in the other's rounding.
+
+    Ordinary weights are left as they are, so that a conversation with one weight on both sides cancels.
+    """
+    largest = weights.max(initial=0.0)
+    return weights if 1 / _ORDINARY < largest < _ORDINARY else np.ldexp(weights, -frexp(largest)[1])
 
 
 def _share_bounds(possible: NDArray[np.bool_], weights: Floats) -> Interval | None:

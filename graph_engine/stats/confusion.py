@@ -88,10 +88,11 @@ def weighted_share(hits: Flags, weights: Numbers, clusters: ArrayLike | None = N
     if not total:
         return None
     share = float((weights * hits).sum()) / total
-    residuals = weights * (hits - share)
-    size = total**2 / float(weights @ weights)
-    if 0 < share < 1:
-        size = min(size, share * (1 - share) * total**2 / float(residuals @ residuals))
+    parts = weights / total  # The square of a weight itself may overflow or vanish.
+    residuals = parts * (hits - share)
+    size = 1 / float(parts @ parts)
+    if 0 < share < 1 and (scatter := float(residuals @ residuals)):
+        size = min(size, share * (1 - share) / scatter)
     if clusters is not None:
         size = clustered_size(cluster_sums(weights * hits, clusters), cluster_sums(weights, clusters), size)
     return Proportion(share, size)

@@ -12,7 +12,7 @@ from graph_engine.tables.columns import SAMPLE_CLUSTER, SAMPLE_WEIGHT
 from graph_engine.tables.fields import slice_values
 from graph_engine.tables.files import TableFile, read_table
 from graph_engine.tables.verdict_table import read_ids, read_verdict_words, read_words, require_columns
-from graph_engine.tables.weights import WEIGHT_RANGE, as_weights
+from graph_engine.tables.weights import as_weights
 from graph_engine.verdict import Verdict
 
 LabelSource = str | Path | pl.DataFrame
@@ -109,7 +109,7 @@ def _weights(file: TableFile, column: str | None, ids: pl.Series) -> pl.Series:
         return pl.repeat(1.0, len(ids), dtype=pl.Float64, eager=True).alias(SAMPLE_WEIGHT)
     weights = as_weights(file.frame[column])
     if (bad := weights.fill_null(0) == 0).any():
-        fix = f"write 1 over its chance of being labelled, with a decimal point ({WEIGHT_RANGE})"
+        fix = "write 1 over its chance of being labelled, with a decimal point"
         raise file.refuse(f"this row has no usable `{SAMPLE_WEIGHT}`", fix, bad.arg_true()[0])
     weight = pl.col(SAMPLE_WEIGHT)
     table = pl.DataFrame([ids, weights.alias(SAMPLE_WEIGHT)])

@@ -2,17 +2,15 @@
 
 from collections.abc import Collection, Iterator
 from functools import lru_cache
+from math import inf
 
 import polars as pl
 
 from context_store.sheets import plain_name
-from graph_engine.errors import did_you_mean
+from graph_engine.errors import did_you_mean, refuse
 from graph_engine.tables.columns import COMPLETE, META, OWN_WEIGHT, SAMPLE_CLUSTER, SAMPLE_WEIGHT
 
-# Intervals come from sums of squared weights, which must neither overflow nor vanish.
-LEAST, MOST = 1e-100, 1e100
-WEIGHT_RANGE = f"from {LEAST:g} to {MOST:g}"
-WEIGHT_RULE = f"a weight is a number, written with a decimal point: 0, or {WEIGHT_RANGE}"
+WEIGHT_RULE = "a weight is a number, 0 or more, written with a decimal point"
 
 _NAMES = {plain_name(name): name for name in (SAMPLE_WEIGHT, SAMPLE_CLUSTER)}
 
@@ -22,7 +20,7 @@ def is_weight(text: str | None) -> bool:
         weight = float(text or "")
     except ValueError:
         return False
-    return weight == 0 or LEAST <= weight <= MOST
+    return 0 <= weight < inf
 
 
 def as_weights(values: pl.Series) -> pl.Series:
@@ -31,7 +29,17 @@ def as_weights(values: pl.Series) -> pl.Series:
         return pl.Series(values.name, [None] * len(values), pl.Float64)
     if values.dtype != pl.Float64:
         values = values.cast(pl.String).str.strip_chars().cast(pl.Float64, strict=False)
-    return values.set(~((values == 0) | values.is_between(LEAST, MOST)).fill_null(False), None)
+    return values.set(~(values.is_finite() & (values >= 0)).fill_null(False), None)
+
+
+def multiplied(*factors: pl.Series) -> pl.Series:
+    """Each row's product of weights. A total that overflows, or a product that vanishes, is refused."""
+    weights = pl.DataFrame({str(n): factor for n, factor in enumerate(factors)})
+    product = weights.fold(pl.Series.__mul__)
+    if not product.sum() < inf or ((product == 0) & (weights.min_horizontal() > 0)).any():
+        message = "the weights multiply or add up to a number too large or too small to hold"
+        raise refuse(message, "scale them nearer to 1: only their ratios change a rate")
+    return product
 
 
 def first_unusable(table: pl.DataFrame, column: str) -> str | None:

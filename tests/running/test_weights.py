@@ -7,7 +7,6 @@ from graph_engine.running.intake import Intake
 from tests.support.measuring import chat, write, write_conversations
 
 SPELLINGS = ["sample.weight", "Sample.Weight", "sample_weight", "Sample Weight"]
-OUT_OF_RANGE = [(1e308, 1e308), (1e155, 1), (1e-200, 1e-200)]
 
 
 @pytest.fixture(autouse=True)
@@ -128,20 +127,51 @@ def test_the_labels_sample_cluster_counts_as_the_verdicts_does():
 
 
 @either_input
-@pytest.mark.parametrize("weights", OUT_OF_RANGE)
 @pytest.mark.parametrize(("name", "options"), [("sample.weight", {}), ("w", {"weight": "w"})])
-def test_a_weight_too_large_or_small_to_square_is_refused(measure, weights, name, options):
-    with pytest.raises(InputError, match=r"1e-100 to 1e\+100"):
-        measure({name: weights}, **options)
+def test_weights_whose_total_overflows_are_refused(measure, name, options):
+    with pytest.raises(InputError, match="too large"):
+        measure({name: (1e308, 1e308)}, **options)
 
 
-@pytest.mark.parametrize("weights", OUT_OF_RANGE)
-def test_so_is_a_labels_weight(weights):
-    with pytest.raises(InputError, match=r"1e-100 to 1e\+100"):
-        audit({"x": [0, 0]}, {"sample.weight": weights})
+@either_input
+@pytest.mark.parametrize("cluster", [None, "shop"])
+def test_a_slice_has_its_own_figures_however_far_its_weights_are_from_the_others(measure, cluster):
+    def slices(*scales):
+        weights = [scale * weight for scale in scales for weight in (9.0, 1.0, 3.0, 2.0)]
+        columns = {"w": weights, "part": [n // 4 for n in range(12)], "shop": [0, 0, 1, 2] * 3}
+        return [part.summary.rates for part in measure(columns, weight="w", cluster=cluster).by("part")]
+
+    assert slices(1e-300, 1, 1e300) == slices(1, 1, 1)
 
 
-@pytest.mark.parametrize("scale", [1e90, 1e-90])
+@pytest.mark.parametrize("scales", [(2.0**99, 1), (1, 2.0**99), (2.0**-99, 2.0**-99)])
+def test_the_scale_of_either_runs_weights_changes_no_diff(scales):
+    def change(*scales):
+        for side, scale in enumerate(scales):
+            answers = [None if n % 9 == 0 else n % (3 + side) > 0 for n in range(40)]
+            run({"sample.weight": [scale * (1 + n % 7) / 8 for n in range(40)], "ok": answers})
+        found = graph_engine.diff("latest~1", "latest").rates["r"]
+        return [*found.bounds, *found.interval]
+
+    assert change(*scales) == pytest.approx(change(1, 1))
+
+
+def test_a_sample_weight_that_is_never_a_number_is_named_and_not_used():
+    result = run({"sample.weight": ["250 g", "1 kg"]})
+    assert result.rates["r"].value == 0.5
+    assert "`sample.weight` is not used" in result.warnings[0]
+
+
+def test_a_conversation_that_no_rate_counts_needs_no_usable_sample_weight():
+    opening = {
+        "id": "new",
+        "messages": [{"role": "assistant", "content": "Hi"}],
+        "metadata": {"sample.weight": "?"},
+    }
+    assert graph_engine.run("g.yaml", [*records({"sample.weight": [9, 1]}), opening]).rates["r"].value == 0.9
+
+
+@pytest.mark.parametrize("scale", [1e190, 1e-190])
 def test_weights_whose_product_is_out_of_range_are_refused(scale):
     weights = {"sample.weight": [scale] * 8}
     with pytest.raises(InputError, match="multiply"):
@@ -150,7 +180,7 @@ def test_weights_whose_product_is_out_of_range_are_refused(scale):
         audit(weights, weights).to_dict()
 
 
-@pytest.mark.parametrize("scale", [2.0**320, 2.0**-320])
+@pytest.mark.parametrize("scale", [2.0**900, 2.0**-900])
 @pytest.mark.parametrize("cluster", ["shop", "sample.cluster"])
 def test_the_scale_of_the_weights_changes_no_rate_slice_change_or_audit(scale, cluster):
     write("h.yaml", "name: g\nversion: 2\njudges: {ok: {column: ok}}\nrates: {r: not ok}\n")
@@ -167,7 +197,7 @@ def test_the_scale_of_the_weights_changes_no_rate_slice_change_or_audit(scale, c
     assert figures(scale) == figures(1.0)
 
 
-@pytest.mark.parametrize("weights", [(1e100, 1e-100), (1e-100, 1e100), (1e100, 1e100), (1e-100, 0)])
+@pytest.mark.parametrize("weights", [(1e300, 1e-300), (1e-200, 1), (1e155, 1), (1e-200, 0), (1e-320, 1)])
 @pytest.mark.parametrize("flags", [(), ("--cluster", "shop")])
 def test_weights_at_the_ends_of_the_range_give_numbers_in_every_view(cli, weights, flags):
     write_conversations("c.jsonl", records({"w": weights * 4, "shop": [0, 1, 2, 2, 3, 3, 4, 4]}))

@@ -12,7 +12,7 @@ from graph_engine.audits.fidelity.scores import FEW, Score
 from graph_engine.conversations.transcript import Conversation
 from graph_engine.definitions.graph import Graph
 from graph_engine.results.dominance import dominance_warning
-from graph_engine.stats.clusters import cluster_sums, dominance
+from graph_engine.stats.clusters import cluster_sums, dominance, effective_clusters
 from graph_engine.stats.confusion import Flags, Numbers
 from graph_engine.tables.columns import SAMPLE_WEIGHT
 from graph_engine.tables.labels import Labels
@@ -112,7 +112,7 @@ def _differing(sample: Sample, rows: Flags) -> str | None:
 
 def _chi_square(kinds: Kinds, places: NDArray[np.intp], weights: Numbers) -> tuple[int, float]:
     """Degrees of freedom, and Pearson's statistic at the labels' effective size. Rare values are pooled."""
-    size = weights.sum() ** 2 / (weights @ weights)
+    size = effective_clusters(weights)
     expected = np.bincount(kinds) / len(kinds) * size
     found = np.bincount(kinds[places], weights, len(expected)) / weights.sum() * size
     common = expected >= _FEWEST_EXPECTED

@@ -15,7 +15,7 @@ from graph_engine.results.tally import CLUSTER, WEIGHT
 from graph_engine.stats.confusion import Flags, Numbers
 from graph_engine.tables.columns import COMPLETE, SAMPLE_WEIGHT
 from graph_engine.tables.labels import Labels
-from graph_engine.tables.weights import WEIGHT_RANGE, as_weights
+from graph_engine.tables.weights import multiplied
 
 Kinds = NDArray[np.uint32]
 
@@ -80,11 +80,9 @@ class Sample:
     @cached_property
     def weights(self) -> Numbers:
         """A conversation can be sampled twice: to be judged, and then to be labelled."""
-        weights = np.asarray(self.population_weights[self.places] * self.label_weights)
-        if as_weights(pl.Series(weights)).has_nulls():
-            message = "the labels' weights and the conversations' multiply to a number out of range"
-            raise refuse(message, f"rescale them, so that every product is {WEIGHT_RANGE}")
-        return weights
+        return multiplied(
+            pl.Series(self.population_weights[self.places]), pl.Series(self.label_weights)
+        ).to_numpy()
 
     @cached_property
     def population_clusters(self) -> NDArray[np.intp] | None:
