@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from tests.support.clusters import DESIGNS, GRAPH, KINDS, Trials, coverage_and_width
+from tests.support.clusters import CHANGES, DESIGNS, GRAPH, KINDS, Trials, coverage_and_width
 
 LEAST_COVERAGE = 0.93
 
@@ -19,7 +19,8 @@ def main():
         graph = Path(folder, "g.yaml")
         graph.write_text(GRAPH, encoding="utf-8")
         for kind in KINDS:
-            row = [coverage_and_width(Trials(graph, sizes, repeats), kind) for sizes in DESIGNS.values()]
+            count = repeats // 5 if kind in CHANGES else repeats  # A whole diff is slow.
+            row = [coverage_and_width(Trials(graph, sizes, count), kind) for sizes in DESIGNS.values()]
             missed += sum(covered < LEAST_COVERAGE for covered, _ in row)
             print(
                 f"{kind:10}" + "".join(f"{covered:14.1%}{width:6.3f}" for covered, width in row), flush=True

@@ -7,10 +7,17 @@ from tests.support.clusters import DESIGNS, GRAPH, Trials, coverage_and_width
 from tests.support.measuring import write
 
 
-@pytest.mark.parametrize("kind", ["rate", "slice", "weighted", "diff", "corrected", "golden", "ndr", "gain"])
+@pytest.mark.parametrize("kind", ["rate", "slice", "weighted", "corrected", "golden", "ndr", "gain"])
 def test_intervals_cover_the_truth_when_one_business_is_far_the_largest(project, kind):
     trials = Trials(write("g.yaml", GRAPH), DESIGNS["200, 19 of 10"], 150)
     assert coverage_and_width(trials, kind)[0] >= 0.93
+
+
+@pytest.mark.parametrize("kind", ["swing", "unpaired"])
+def test_a_change_that_differs_by_business_is_covered_only_when_it_is_clustered(project, kind):
+    graph, sizes = write("g.yaml", GRAPH), DESIGNS["3 of 200, 17 of 10"]
+    assert coverage_and_width(Trials(graph, sizes, 30), kind)[0] >= 0.93
+    assert coverage_and_width(Trials(graph, sizes, 15, cluster=None), kind)[0] < 0.6
 
 
 @pytest.mark.parametrize("design", ["20 of 20", "500, 19 of 10", "Zipf, 20"])

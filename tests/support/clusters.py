@@ -1,10 +1,11 @@
 """Simulated businesses that differ in size, in their rates and in how the judges err on them."""
 
+from pathlib import Path
+
 import numpy as np
 import polars as pl
 
-from graph_engine import aggregate
-from graph_engine.stats.changes import HIT, MISS, Observations, estimate_change
+from graph_engine import aggregate, diff
 from graph_engine.stats.confusion import compare_ndr, confusion, weighted_share
 from graph_engine.stats.corrections import Clusters, Strata, rogan_gladen, stratified
 
@@ -17,6 +18,9 @@ DESIGNS = {
     "Zipf, 100": [300 // rank for rank in range(1, 101)],
 }
 GRAPH = "name: g\nversion: 1\njudges:\n  ok: {column: ok}\nrates:\n  r: ok\n"
+SIDE = (
+    "name: g\nversion: 1\njudges: {old: {column: old}, new: {column: new}, early: {column: early}}\nrates: "
+)
 RATE, TPR, FPR, LABELS = 0.7, 0.8, 0.2, 150
 
 
@@ -26,8 +30,9 @@ class Trials:
     A method gives the true figure, and an interval for each trial. `graph` is a file that holds GRAPH.
     """
 
-    def __init__(self, graph, sizes, count, seed=0):
-        self.graph, self.count, self.rng = graph, count, np.random.default_rng(seed)
+    def __init__(self, graph, sizes, count, seed=0, cluster="shop"):
+        self.cluster = cluster
+        self.graph, self.count, self.rng = Path(graph), count, np.random.default_rng(seed)
         self.shop = np.repeat(np.arange(len(sizes)), sizes)
         self.truth = self._draw(7, 3)
         self.said = self._judge(self.truth)
@@ -40,12 +45,15 @@ class Trials:
     def _judge(self, truth):
         return np.where(truth, self._draw(8, 2), self._draw(2, 8))
 
+    def _table(self, **columns):
+        columns = {"trial": np.arange(self.count)[:, None], "shop": self.shop} | columns
+        return pl.DataFrame(
+            {name: np.broadcast_to(v, self.truth.shape).ravel() for name, v in columns.items()}
+        )
+
     def _slices(self, kept=True, weights=1.0):
-        trial, shop, weights = np.broadcast_arrays(np.arange(self.count)[:, None], self.shop, weights)
-        columns = {"trial": trial, "shop": shop, "ok": self.truth, "w": weights}
-        table = pl.DataFrame({name: values.ravel() for name, values in columns.items()}).with_row_index("id")
-        table = table.filter(np.broadcast_to(kept, shop.shape).ravel())
-        found = aggregate(self.graph, table, cluster="shop", weight="w")
+        table = self._table(ok=self.truth, w=weights, kept=kept).filter("kept").with_row_index("id")
+        found = aggregate(self.graph, table, cluster=self.cluster, weight="w")
         return RATE, [part.summary.rates["r"].interval for part in found.by("trial")]
 
     def rate(self):
@@ -58,18 +66,31 @@ class Trials:
     def weighted(self):
         return self._slices(weights=self.rng.lognormal(0, 1, self.truth.shape))
 
-    def _changes(self, after, units):
-        ones, found = np.ones(len(units)), []
-        for old, new in after:
-            possible = np.zeros((len(units), 3, 3), bool)
-            possible[np.arange(len(units)), np.where(old, HIT, MISS), np.where(new, HIT, MISS)] = True
-            found.append(estimate_change(Observations(possible, ones, ones, units)).interval)
-        return found
+    def _changes(self, table, old="old", new="new"):
+        graphs = [self.graph.with_name(name) for name in ("old.yaml", "new.yaml")]
+        for graph, rate in zip(graphs, (old, new), strict=True):
+            graph.write_text(f"{SIDE}{{r: {rate}}}", encoding="utf-8")
+        found = diff(*graphs, verdicts=table.with_row_index("id"), cluster=self.cluster, by="trial")
+        return [part.rates["r"].interval for part in found.slices]
 
     def diff(self):
         """A release breaks a quarter of the successes: nearly all at some businesses, and none at most."""
         after = self.truth & ~self._draw(0.25, 0.75)
-        return -RATE / 4, self._changes(zip(self.truth, after, strict=True), self.shop)
+        return -RATE / 4, self._changes(self._table(old=self.truth, new=after, early=True))
+
+    def swing(self):
+        """A release mends nearly everything at half of the businesses, and breaks it at the others.
+
+        The changes are so large that the margin for unseen changes cannot cover them by itself.
+        """
+        return 0.5 - RATE, self._changes(self._table(old=self.truth, new=self._draw(0.1, 0.1), early=True))
+
+    def unpaired(self):
+        """The new side has other businesses, whose rates are lower and further apart."""
+        before = self._table(old=self.truth, new=False, early=True)
+        after = self._table(old=False, new=self._draw(0.5, 0.5), early=False, shop=-1 - self.shop)
+        sides = "{of: old, among: early}", "{of: new, among: not early}"
+        return 0.5 - RATE, self._changes(pl.concat([before, after], how="diagonal"), *sides)
 
     def corrected(self):
         size, found = len(self.shop), []
@@ -107,7 +128,21 @@ class Trials:
         return 0, [compare_ndr(*row, clusters=self.shop).interval for row in rows]
 
 
-KINDS = ("rate", "slice", "weighted", "diff", "corrected", "golden", "tpr", "fpr", "ndr", "gain")
+KINDS = (
+    "rate",
+    "slice",
+    "weighted",
+    "diff",
+    "swing",
+    "unpaired",
+    "corrected",
+    "golden",
+    "tpr",
+    "fpr",
+    "ndr",
+    "gain",
+)
+CHANGES = ("diff", "swing", "unpaired")
 
 
 def coverage_and_width(trials, kind):
