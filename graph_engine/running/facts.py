@@ -46,22 +46,29 @@ class Facts:
         business = conversation.business
         if business is None:
             fix = "give it a `business`, or add --business NAME"
-            return _problem(conversation, "names no business, so it has no facts to be judged by", fix)
+            return conversation_problem(
+                conversation, "names no business, so it has no facts to be judged by", fix, UNKNOWN_BUSINESS
+            )
         time = self._as_of if isinstance(self._as_of, datetime) else conversation.started_at
         if self._as_of and time is None:
-            return _problem(
+            return conversation_problem(
                 conversation, "has no `started_at`, which --as-of needs", "give it one", NO_HISTORY
             )
         snapshot = self._find(business, time)
         if snapshot is None:
-            return _problem(
-                conversation, f"is of `{business}`, which {self._source} lacks", self._fix(business)
+            return conversation_problem(
+                conversation,
+                f"is of `{business}`, which {self._source} lacks",
+                self._fix(business),
+                UNKNOWN_BUSINESS,
             )
         if self._as_of and time and snapshot.valid_from > time:
             message = (
                 f"needs the facts of `{business}` at {time:%Y-%m-%d %H:%M}, before the first that are stored"
             )
-            return _problem(conversation, message, "add them with `context add --valid-from`", NO_HISTORY)
+            return conversation_problem(
+                conversation, message, "add them with `context add --valid-from`", NO_HISTORY
+            )
         return snapshot
 
     def _find(self, business: str, time: datetime | None) -> Snapshot | None:
@@ -96,5 +103,5 @@ def evidence_for(store: ContextStore, conversation: Conversation, snapshot: str,
         return store.evidence(snapshot, queries, budget)
 
 
-def _problem(conversation: Conversation, what: str, fix: str, code: str = UNKNOWN_BUSINESS) -> Problem:
+def conversation_problem(conversation: Conversation, what: str, fix: str, code: str = "invalid") -> Problem:
     return Problem(f"conversation `{conversation.id}` {what}", fix, conversation.source, code)

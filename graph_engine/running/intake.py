@@ -13,7 +13,7 @@ from graph_engine.errors import InputError, Problem, refuse
 from graph_engine.judging.rules import column_problems, unseen_tools
 from graph_engine.options.settings import Settings
 from graph_engine.results.run_info import LEFT_OUT
-from graph_engine.running.facts import Facts
+from graph_engine.running.facts import Facts, conversation_problem
 from graph_engine.running.sampling import draw
 from graph_engine.running.sources import Rejects, Source, read_source
 from graph_engine.tables.columns import PERIODS, SAMPLE_WEIGHT, as_text, no_such_field
@@ -97,12 +97,12 @@ class Intake:
 
     def _admit(self, conversation: Conversation) -> Problem | None:
         self._fields.update(name for name, value in _fields(conversation).items() if value is not None)
-        if standing := conversation.metadata.get("simulation.apart"):
+        if reason := conversation.metadata.get("simulation.apart"):
             fix = "keep the file of `simulate --apart` out of what is judged"
-            return _problem(conversation, f"was set apart by its simulation ({standing})", fix)
+            return conversation_problem(conversation, f"was set apart by its simulation ({reason})", fix)
         since, until, started = self._settings.since, self._settings.until, conversation.started_at
         if (since or until) and not started:
-            return _problem(
+            return conversation_problem(
                 conversation, "has no `started_at`, which --since and --until need", "give it one"
             )
         if started and ((since and started < since) or (until and started >= until)):
@@ -196,7 +196,3 @@ def _value(conversation: Conversation, field: str) -> str | None:
 def _weight_problem(conversation: Conversation, field: str) -> Problem:
     message = has_weight(conversation.id, _value(conversation, field), field)
     return Problem(message, WEIGHT_RULE, conversation.source)
-
-
-def _problem(conversation: Conversation, what: str, fix: str) -> Problem:
-    return Problem(f"conversation `{conversation.id}` {what}", fix, conversation.source)
