@@ -80,9 +80,9 @@ def refuse(message: str, fix: str = "", location: Location | None = None) -> Inp
     return InputError(Problem(message, fix, location))
 
 
-def did_you_mean(name: str, known: Iterable[str], otherwise: str = "", likeness: float = 0.6) -> str:
+def did_you_mean(name: str, known: Iterable[str], otherwise: str = "", cutoff: float = 0.6) -> str:
     """The fix for a misspelt name."""
-    close = get_close_matches(name, sorted(known), n=1, cutoff=likeness)
+    close = get_close_matches(name, sorted(known), n=1, cutoff=cutoff)
     return f"did you mean `{close[0]}`?" if close else otherwise
 
 

@@ -126,5 +126,5 @@ def _clusters(file: TableFile, column: str, ids: pl.Series) -> dict[str, str]:
 def _hints(spare: Sequence[str], known: Sequence[str]) -> list[str]:
     """Other columns are the user's notes, but one that is nearly a name is likelier a slip."""
     names = [*known, SAMPLE_WEIGHT, SAMPLE_CLUSTER]
-    close = {column: did_you_mean(column.lower(), names, likeness=0.7) for column in spare}
+    close = {column: did_you_mean(column.lower(), names, cutoff=0.7) for column in spare}
     return [f"the labels' column `{column}` is not used: {hint}" for column, hint in close.items() if hint]

@@ -103,6 +103,6 @@ def likely_name(field: str) -> str | None:
     alike = (
         name
         for folded, name in _NAMES.items()
-        if folded in plain or did_you_mean(plain, [folded], likeness=0.8)
+        if folded in plain or did_you_mean(plain, [folded], cutoff=0.8)
     )
     return next(alike, None)
