@@ -26,7 +26,7 @@ _ERROR_TEXT = re.compile(
     r"|(?:an? |there was an? )(?:\w+ )?(?:error|exception)\b|something went wrong|request failed"
     r"|(?:unauthori[sz]ed|forbidden|bad request|bad gateway|too many requests|(?:access|permission) denied)"
     r"\s*(?:$|[:.!(])|rate.limit(?:ed| exceeded| reached)|(?:\w+ )?e(?:conn\w+|timedout|notfound)\b"
-    r"|\S+ is not a valid tool|(?:unknown|no such) tool"
+    r"|[1-9]\d* validation errors? for\b|\S+ is not a valid tool|(?:unknown|no such) tool"
     r"|(?:\w+ ){0,3}(?:timed ?out|time ?out(?!\w|\s*[:=]\s*\d| (?:is|was|has|set|updated|changed)\b)"
     r"|unavailable\W*$|refused))",
     re.IGNORECASE,
@@ -37,7 +37,9 @@ _NO_ERROR = re.compile(
     re.IGNORECASE,
 )
 _TURNED_DOWN = re.compile(
-    r"(?:\w+ ){0,3}(?:declined|rejected|denied|failed|not (?:found|allowed))\b"
+    # After these the word describes what was acted on, as in "Refunded the failed order".
+    r"(?:\w+ ){0,3}(?<!\bthe )(?<!\ba )(?<!\bfor )(?<!\bof )(?<!\byour )"
+    r"(?:declined|rejected|denied|failed|not (?:found|allowed))\b"
     r"|(?:unable to|could ?n[o']t|cannot|can't) ",
     re.IGNORECASE,
 )
@@ -121,6 +123,8 @@ def _signs(fields: dict[str, Any], acts: bool) -> Iterator[bool]:
         yield (
             key in ("exitcode", "returncode") and about_the_call and bool(re.fullmatch(r"[1-9]\d?\d?", word))
         )
+    if fields.keys() == {"detail"} and isinstance(details := fields["detail"], list):  # FastAPI's 422.
+        yield any(isinstance(one, dict) and {"loc", "msg"} <= one.keys() for one in details)
     if about_the_call and fields.keys() & _MESSAGE_KEYS:
         yield bool(_ERROR_CODE.fullmatch(said.get("code", "")))
 

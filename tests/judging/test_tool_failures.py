@@ -21,6 +21,8 @@ HTTP 401 Unauthorized
 {"result":{"error":"card expired"}}
 HTTP/1.1 429
 404 Not Found
+1 validation error for refund
+{"detail": [{"loc": ["body"], "msg": "Field required"}]}
 503 Service Unavailable
 403 Client Error: Forbidden for url: /refunds
 Request failed with status code 422
@@ -64,6 +66,8 @@ SUCCESSES = """
 {"id": 7, "message": "Error in my bill, please refund", "status": "closed"}
 {"result": {"error": null, "note": "charged in error"}}
 Order 404 refunded
+Refunded the failed order
+Refund for declined order issued
 404
 500 points were added
 Refunded the charge that was made in error
