@@ -94,7 +94,7 @@ class _Loader:
         """Yields what is sound in a file, then raises its problems together with those of the block."""
         found = find(reference, folder, referrer, self._open[0] if self._open else None)
         self._refuse_loops(found.path.resolve(), referrer)
-        self.warnings += found.warnings()
+        self.warnings += found.warnings(referrer)
         document = salvage_yaml(found.path, model)
         file = document.value
         key = "version" if file.name == found.name else "name"

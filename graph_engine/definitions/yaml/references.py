@@ -19,6 +19,8 @@ class Found:
     version: int | None = None
     """With `name`, what the file must say of itself. A path promises neither."""
     hides: Path | None = None
+    previous: int | None = None
+    """The version before it, where a name with no version found the newest of several shipped ones."""
 
     def mismatch(self, name: str, version: int, where: Location) -> list[Problem]:
         if self.name is None or (name, version) == (self.name, self.version):
@@ -28,7 +30,11 @@ class Found:
             Problem(message, f"write `name: {self.name}` and `version: {self.version}`, or move it", where)
         ]
 
-    def warnings(self) -> list[Problem]:
+    def warnings(self, referrer: Location | None) -> list[Problem]:
+        if self.previous is not None:
+            message = f"`{self.name}` has no version, so it means the newest, `{self.name}@{self.version}`"
+            fix = f"name the one that you mean, such as `{self.name}@{self.previous}`, so that no upgrade changes it"
+            return [Problem(message, fix, referrer, "unversioned", warning=True)]
         if self.hides is None:
             return []
         message = f"this file hides the shipped `{self.name}@{_version_of(self.hides)}`"
@@ -68,7 +74,8 @@ def find(
     path = next((file for file in files if not source or file.resolve() != source.resolve()), files[0])
     shipped = [file for file in files if file.parent.parent == libraries[-1]]
     hides = shipped[0] if shipped and path not in shipped else None
-    return Found(path, name, _version_of(path), hides)
+    previous = _version_of(shipped[1]) if path in shipped and shipped[1:] else None
+    return Found(path, name, _version_of(path), hides, previous)
 
 
 def _by_path(text: str, folder: str, source: Path | None, referrer: Location | None) -> Found:
