@@ -54,7 +54,7 @@ def fidelity(
 
 def _require_same_judges(graph: Graph, ran: Graph, run: str) -> None:
     """The logic may differ from the run's, since verdicts do not depend on it."""
-    for name, use in graph.judges.items():
-        if name not in ran.judges or ran.judges[name].judge.fingerprint != use.judge.fingerprint:
+    for name, judge in graph.asked.items():
+        if name not in ran.asked or ran.asked[name].fingerprint != judge.fingerprint:
             message = f"{run}, of {ran.label}, did not ask `{name}` as {graph.label} now defines it"
             raise refuse(message, "run this graph first, and audit that run")

@@ -88,8 +88,8 @@ def _name_in_run(store: Store, record: RunRecord, judge: Judge) -> str:
     """What the run's graph calls the judge, which the embedded model alone must have answered."""
     models = record.setup["models"].values()
     by_others = {name for model in models if not is_embedded(model) for name in model["judges"]}
-    for name, use in run_graph(store, record.id).judges.items():
-        if use.judge.fingerprint == judge.fingerprint and name not in by_others:
+    for name, asked in run_graph(store, record.id).asked.items():
+        if asked.fingerprint == judge.fingerprint and name not in by_others:
             return name
     message = f"{record.id} did not put `{judge.name}@{judge.version}` to the embedded model"
     raise refuse(message, "name the version that it used, as NAME@VERSION, or give --conversations FILE")

@@ -159,7 +159,9 @@ class Review:
     ) -> pl.DataFrame:
         """A label table for `fidelity(golden=True)`; with `everything`, a list of all the labels."""
         entries = golden.golden_set(self._store, version)
-        return _saved(exports.golden_listing(entries) if everything else exports.golden_table(entries), out)
+        if everything:
+            return _saved(exports.golden_listing(entries), out)
+        return _saved(exports.golden_table(entries, samples.all_samples(self._store)), out)
 
     def golden_conversations(
         self, version: int | None = None, *, everything: bool = False, out: str | Path | None = None

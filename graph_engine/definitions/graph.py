@@ -118,6 +118,13 @@ class Graph:
         return tuple(name for name, judge in self.asked.items() if judge.severity)
 
     @cached_property
+    def counting_major(self) -> tuple[str, ...]:
+        """The asked judges whose severity some name reads."""
+        return tuple(
+            dict.fromkeys(self.asked_as[n] for n, use in self.judges.items() if use.counts == "major")
+        )
+
+    @cached_property
     def fingerprint(self) -> str:
         return fingerprint("graph", self.meaning())
 

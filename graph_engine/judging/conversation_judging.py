@@ -15,7 +15,7 @@ from graph_engine.judging.rubrics.grader import Grader
 from graph_engine.judging.rubrics.grading import Grading
 from graph_engine.judging.rules import decide_by_code
 from graph_engine.store.answers import AnswerCache
-from graph_engine.verdict import Judgment, Verdict
+from graph_engine.verdict import Judgment, Verdict, VerdictOrMinor
 
 
 def verdict_key(voter: Voter, judge_input: JudgeInput, question: Question) -> str:
@@ -39,8 +39,10 @@ class ConversationJudging:
         self._settle_by_code()
 
     @property
-    def verdicts(self) -> dict[str, Verdict]:
-        return {name: judge_result.judgment.verdict for name, judge_result in self.judge_results.items()}
+    def verdicts(self) -> dict[str, VerdictOrMinor]:
+        return {
+            name: judge_result.judgment.verdict_or_minor for name, judge_result in self.judge_results.items()
+        }
 
     async def judge(self, names: Collection[str]) -> None:
         """Give these judges their results, asking the models for whatever is not stored."""

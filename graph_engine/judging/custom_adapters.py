@@ -21,7 +21,7 @@ from graph_engine.judging.prompts import Templates
 from graph_engine.models.chat import T
 from graph_engine.models.settings import Prompt
 from graph_engine.models.usage import Budget, CallFailed, Usage
-from graph_engine.verdict import Judgment, Verdict
+from graph_engine.verdict import SEVERITY_WORDS, Judgment, Verdict
 
 _CAUSE = "model_failed"
 _ADD_ASKS = "give it an `asks(turns)` method"
@@ -120,7 +120,7 @@ class _AnsweringModel(Model):
         return self._caller.describe()
 
     def identity(self, judge: Judge | None) -> str:
-        shown = judge and [judge.name, judge.question, judge.guideline]
+        shown = judge and [judge.name, judge.question, judge.guideline, *["severity"] * judge.severity]
         return fingerprint("custom", [self._caller.identity, shown])
 
     def check(self, judge: Judge) -> list[Problem]:
@@ -141,7 +141,9 @@ class _AnsweringModel(Model):
     async def answer(self, judge_input: JudgeInput, questions: Sequence[Question], deliver: Deliver) -> None:
         async def put(question: Question) -> None:
             try:
-                judgment = self._read_answer(await self._caller.call("answer", _shown(judge_input, question)))
+                judgment = self._read_answer(
+                    await self._caller.call("answer", _shown(judge_input, question)), question.judge
+                )
             except CallFailed as failure:
                 judgment = failed(failure)
             deliver(question, judgment)
@@ -151,12 +153,15 @@ class _AnsweringModel(Model):
     async def aclose(self) -> None:
         await self._caller.aclose()
 
-    def _read_answer(self, result: object) -> Judgment:
+    def _read_answer(self, result: object, judge: Judge) -> Judgment:
         match result:
             case bool(holds):
                 return Judgment(Verdict.of(holds), f"Answered by the model `{self._caller.custom.name}`.")
             case (bool(holds), str(reason)):
                 return Judgment(Verdict.of(holds), reason)
+            case (bool(holds), str(reason), str(word)) if word in SEVERITY_WORDS:
+                severity = SEVERITY_WORDS[word] if judge.severity and not holds else None
+                return Judgment(Verdict.of(holds), reason, severity=severity)
         raise self._caller.failure("answer", f"returned {brief(result)}, not a bool or (bool, reason)")
 
     def _read_asks(self, result: object, conversation: Conversation) -> tuple[Ask, ...]:
@@ -186,4 +191,5 @@ def _shown(judge_input: JudgeInput, question: Question) -> JudgeQuestion:
         tools=judge_input.conversation.tools,
         evidence="\n\n".join(f"# {one.title} ({one.kind})\n{one.text}" for one in passages),
         ask=question.ask.text if question.ask else None,
+        severity=judge.severity,
     )

@@ -25,6 +25,8 @@ class JudgeQuestion:
     """The business's documents, for a judge that reads them."""
     ask: str | None = None
     """For a per-ask judge: the customer's ask that the question is about."""
+    severity: bool = False
+    """Whether a False may come with a severity, as `(False, reason, "minor")`. Without one it is major."""
 
 
 class _Versioned(Protocol):
@@ -35,7 +37,7 @@ class _Versioned(Protocol):
     def version(self) -> str: ...
 
 
-_Answer: TypeAlias = bool | tuple[bool, str]
+_Answer: TypeAlias = bool | tuple[bool, str] | tuple[bool, str, str]
 
 
 class _Answering(_Versioned, Protocol):

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from rich.console import Group, RenderableType
 
-from graph_engine.report.notes import call_counts
+from graph_engine.report.notes import call_counts, spell_verdict
 from graph_engine.report.text import grid, heading, indented, text
 from graph_engine.running.example_results import MARKS, ExampleResult, ExampleResults
-from graph_engine.verdict import Verdict
+from graph_engine.verdict import Judgment, Verdict
 
 
 def show_example_results(exam: ExampleResults) -> Group:
@@ -24,8 +24,10 @@ def _misses(exam: ExampleResults) -> Iterator[RenderableType]:
 
 
 def _miss(tried: ExampleResult) -> str:
-    expected = Verdict.of(tried.example.verdict)
-    return f"{tried.example.location}: expected {expected}, got {tried.judgment.verdict}"
+    expected = Judgment(Verdict.of(tried.example.verdict), severity=tried.example.severity)
+    return (
+        f"{tried.example.location}: expected {spell_verdict(expected)}, got {spell_verdict(tried.judgment)}"
+    )
 
 
 def _totals(exam: ExampleResults) -> Iterator[RenderableType]:

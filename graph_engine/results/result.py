@@ -16,10 +16,17 @@ from graph_engine.results.deciding import decide_patterns, pattern_words, privat
 from graph_engine.results.dominance import dominance_warnings
 from graph_engine.results.gates import Gate, require_gates, try_gates
 from graph_engine.results.run_info import RunInfo
+from graph_engine.results.severities import severity_warnings
 from graph_engine.results.slices import Slice, letter_case_warnings, natural_order
 from graph_engine.results.summary import Rate, Summary
 from graph_engine.results.tally import CLUSTER, COUNT, SQUARES, WEIGHT, tally
-from graph_engine.tables.columns import OWN_WEIGHT, SAMPLE_CLUSTER, SAMPLE_WEIGHT, find_column
+from graph_engine.tables.columns import (
+    OWN_WEIGHT,
+    SAMPLE_CLUSTER,
+    SAMPLE_WEIGHT,
+    find_column,
+    verdict_columns,
+)
 from graph_engine.tables.fields import slice_values
 from graph_engine.tables.files import write_table
 from graph_engine.tables.verdict_table import read_verdicts
@@ -44,7 +51,7 @@ class Result:
         run: RunInfo | None = None,
         warnings: Sequence[str] = (),
     ) -> None:
-        """`table` has `id`, `scope`, a column of verdicts for each judge, and any metadata."""
+        """`table` has `id`, `scope`, the `verdict_columns`, and any metadata."""
         require_gates(decider.graph, options)
         if SAMPLE_CLUSTER in table.columns and not options.cluster:
             options = options.model_copy(update={"cluster": SAMPLE_CLUSTER})
@@ -81,9 +88,9 @@ class Result:
     @cached_property
     def frame(self) -> pl.DataFrame:
         """`id`, `state`, `scope`, the verdicts, the nodes and the metadata, in order of id."""
-        ours = ["id", "state", "scope", *sorted(self.graph.judges), *sorted(self.graph.nodes)]
+        ours = ["id", "state", "scope", *sorted(verdict_columns(self.graph)), *sorted(self.graph.nodes)]
         theirs = sorted(set(self.table.columns) - set(ours))
-        words = pl.col("state", "scope", *self.graph.judges).cast(pl.String)
+        words = pl.col("state", "scope", *verdict_columns(self.graph)).cast(pl.String)
         columns = [pl.selectors.by_name([*ours, *theirs])]
         return self.decided().select(columns).with_columns(words).sort("id").collect()
 
@@ -105,7 +112,12 @@ class Result:
     def warnings(self) -> tuple[str, ...]:
         field = self.options.cluster
         dominated = dominance_warnings(field, self.summary, self.slices) if field else ()
-        return (*self.input_warnings, *letter_case_warnings(self.slices), *dominated)
+        return (
+            *self.input_warnings,
+            *severity_warnings(self.graph, self.table),
+            *letter_case_warnings(self.slices),
+            *dominated,
+        )
 
     @cached_property
     def gates(self) -> list[Gate]:
@@ -148,7 +160,7 @@ class Result:
 
     def decided(self) -> pl.LazyFrame:
         """The table with every working column: weights, clusters, and each rate's outcome."""
-        decisions = self._decisions.lazy().drop(self.graph.judges)
+        decisions = self._decisions.lazy().drop(self.graph.asked)
         rows = self._rows.lazy().join(decisions, on=self._pattern, how="left", maintain_order="left")
         return rows.with_columns(pl.when(pl.col("scope") != Scope.OPENING.value).then("state"))
 

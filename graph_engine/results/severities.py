@@ -11,12 +11,11 @@ from graph_engine.verdict import Verdict, severity_column
 
 def severity_warnings(graph: Graph, table: pl.DataFrame) -> Iterator[str]:
     """Code that decides a judge is taken at its word. A model or a table could have said more."""
-    judges = {graph.asked_as[name] for name, use in graph.judges.items() if use.counts == "major"}
     lacking = [
         (COMPLETE & (pl.col(name) == Verdict.NO.value) & pl.col(severity_column(name)).is_null())
         .sum()
         .alias(name)
-        for name in sorted(judges)
+        for name in sorted(graph.counting_major)
         if not graph.asked[name].rule
     ]
     counts = table.select(lacking).row(0, named=True) if lacking else {}

@@ -77,7 +77,7 @@ def _counts(graph: Graph) -> Iterator[pl.Expr]:
         yield _total(COUNT, COMPLETE & holds, "state", state)
         yield _total(WEIGHT, COMPLETE & holds, "state weight", state)
         yield _total(COUNT, (pl.col("scope") == Scope.IN_PROGRESS.value) & holds, "provisional", state)
-    for judge in graph.judges:
+    for judge in graph.asked:
         yield _total(COUNT, COMPLETE & pl.col(private("blocking", judge)), "blocked", judge)
         yield from (_total(COUNT, COMPLETE & (pl.col(judge) == v.value), v, judge) for v in _ABSTENTIONS)
     for cause in cause_parents(graph):
@@ -113,7 +113,7 @@ def _summary(graph: Graph, row: Mapping[str, Any], plain: bool) -> Summary:
     weight = row[private("complete weight")]
     abstained = {
         judge: {v.value: count for v in _ABSTENTIONS if (count := row[private(v, judge)])}
-        for judge in sorted(graph.judges)
+        for judge in sorted(graph.asked)
     }
     assumed = {j: sum(counts.get(v, 0) for v in graph.judges[j].assume) for j, counts in abstained.items()}
     return Summary(
@@ -129,7 +129,7 @@ def _summary(graph: Graph, row: Mapping[str, Any], plain: bool) -> Summary:
         provisional=found("provisional", graph.states),
         assumed={judge: count for judge, count in assumed.items() if count},
         abstained={judge: counts for judge, counts in abstained.items() if counts},
-        blocking=found("blocked", graph.judges),
+        blocking=found("blocked", graph.asked),
         causes=found("caused", cause_parents(graph)),
         weight=weight,
     )

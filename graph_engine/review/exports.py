@@ -13,6 +13,14 @@ from graph_engine.review.progress import audited, require_finished
 from graph_engine.review.samples import Sample
 from graph_engine.store.reviews.samples import GoldenLabel, Label, Stage
 from graph_engine.tables.columns import SAMPLE_WEIGHT
+from graph_engine.verdict import (
+    Severity,
+    Verdict,
+    VerdictOrMinor,
+    severity_column,
+    to_columns,
+    verdict_or_minor,
+)
 
 _HISTORY = ("id", "judge", "answer", "stage", "person", "given_at", "ambiguous", "note")
 
@@ -36,7 +44,7 @@ def final_table(sample: Sample, items: Sequence[ReviewItem]) -> pl.DataFrame:
 def blank_table(sample: Sample, items: Sequence[ReviewItem], stage: Stage) -> pl.DataFrame:
     """The conversations that wait at a blind stage, to be filled in elsewhere and imported."""
     rows = [{"id": item.conversation} for item in items if stage in item.waiting]
-    return pl.DataFrame(rows, dict.fromkeys(["id", "rater", *sample.design.judge], pl.String))
+    return pl.DataFrame(rows, dict.fromkeys(["id", "rater", *_columns(sample)], pl.String))
 
 
 def history_table(items: Sequence[ReviewItem]) -> pl.DataFrame:
@@ -55,13 +63,14 @@ def adjudication_table(lists: Mapping[Any, Sequence[Adjudication]]) -> pl.DataFr
     return pl.DataFrame(rows, dict.fromkeys(["route", *Adjudication.__dataclass_fields__], pl.String))
 
 
-def golden_table(entries: Sequence[GoldenLabel]) -> pl.DataFrame:
+def golden_table(entries: Sequence[GoldenLabel], samples: Sequence[Sample]) -> pl.DataFrame:
     """The part that was audited by chance. The rest was picked because the judge was disputed there."""
     rows: dict[str, dict[str, Any]] = {}
+    by_id = {sample.id: sample for sample in samples}
     for entry in entries:
         if entry.weight is not None:
             row = rows.setdefault(entry.conversation, {"id": entry.conversation, SAMPLE_WEIGHT: entry.weight})
-            row[entry.judge] = entry.answer
+            row |= _cells(by_id[entry.sample], entry.judge, verdict_or_minor(entry.answer))
     if not rows:
         fix = "finish a sample's audits, then `graph-engine review renew`; --all lists the other labels"
         raise refuse("no label of this version was drawn by chance, so it cannot measure a judge", fix)
@@ -76,10 +85,25 @@ def golden_listing(entries: Sequence[GoldenLabel]) -> pl.DataFrame:
 
 
 def _row(item: ReviewItem, labels: Mapping[str, Label], weight: float) -> dict[str, Any]:
-    given = {judge: label.answer.value for judge, label in labels.items()}
-    return {"id": item.conversation, SAMPLE_WEIGHT: weight, **given}
+    row = {"id": item.conversation, SAMPLE_WEIGHT: weight}
+    for judge, label in labels.items():
+        row |= _cells(item.sample, judge, label.answer)
+    return row
+
+
+def _cells(sample: Sample, judge: str, answer: VerdictOrMinor) -> dict[str, str]:
+    major = answer is Verdict.NO and judge in sample.graph.with_severity
+    return to_columns({judge: answer}) | ({severity_column(judge): Severity.MAJOR.value} if major else {})
+
+
+def _columns(sample: Sample) -> list[str]:
+    return [
+        column
+        for name, judge in sample.judges.items()
+        for column in (name, *[severity_column(name)] * judge.severity)
+    ]
 
 
 def _wide(rows: Sequence[Mapping[str, Any]], sample: Sample) -> pl.DataFrame:
-    schema = {"id": pl.String, SAMPLE_WEIGHT: pl.Float64, **dict.fromkeys(sample.design.judge, pl.String)}
+    schema = {"id": pl.String, SAMPLE_WEIGHT: pl.Float64, **dict.fromkeys(_columns(sample), pl.String)}
     return pl.DataFrame(rows, schema).sort("id")

@@ -16,8 +16,9 @@ from graph_engine.store.reviews import jobs as stored_jobs
 from graph_engine.store.reviews.people import Person
 from graph_engine.store.reviews.samples import Stage
 from graph_engine.tables.files import TableFile, read_table
-from graph_engine.tables.verdict_table import read_ids, read_verdict_words, require_columns
-from graph_engine.verdict import Verdict
+from graph_engine.tables.labels import read_judge_labels
+from graph_engine.tables.verdict_table import judge_columns, read_ids, require_columns
+from graph_engine.verdict import verdict_or_minor
 
 _Row = tuple[int, str, str | None, dict[str, Reply]]
 
@@ -46,10 +47,13 @@ def import_labels(
 
 def _rows(file: TableFile, sample: Sample) -> Iterator[_Row]:
     ids = read_ids(file, require_columns(file, ["id"], "a label table needs")["id"])
-    words = {j: read_verdict_words(file, column) for j in sample.design.judge if (column := file.column(j))}
+    found = judge_columns(file, sample.graph)
+    words = {j: read_judge_labels(file, sample.graph, j, found) for j in sample.design.judge if j in found}
     raters = file.frame[column].cast(pl.String) if (column := file.column("rater")) else [None] * len(ids)
     for number, (conversation, rater) in enumerate(zip(ids, raters, strict=True)):
-        replies = {judge: Reply(Verdict(said[number])) for judge, said in words.items() if said[number]}
+        replies = {
+            judge: Reply(verdict_or_minor(said[number])) for judge, said in words.items() if said[number]
+        }
         if replies:
             yield number, conversation, rater, replies
 

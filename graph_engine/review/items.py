@@ -6,15 +6,20 @@ from functools import cached_property
 
 from sqlalchemy import Connection
 
+from graph_engine.definitions.judge import Judge
 from graph_engine.logic.assumptions import readings
 from graph_engine.review.samples import Sample
 from graph_engine.store.reviews import jobs as stored_jobs
 from graph_engine.store.reviews import samples as stored_samples
 from graph_engine.store.reviews.samples import Label, Stage
-from graph_engine.verdict import Verdict
+from graph_engine.verdict import MINOR, Verdict, VerdictOrMinor, Verdicts, from_columns
 
-ANSWERS = (Verdict.YES, Verdict.NO, Verdict.NOT_APPLICABLE)
+ANSWERS: tuple[VerdictOrMinor, ...] = (Verdict.YES, Verdict.NO, MINOR, Verdict.NOT_APPLICABLE)
 """What a person can say. A judge that says anything else has given no opinion."""
+
+
+def answers_to(judge: Judge) -> list[VerdictOrMinor]:
+    return [answer for answer in ANSWERS if judge.severity or answer is not MINOR]
 
 
 @dataclass(frozen=True)
@@ -25,7 +30,7 @@ class ReviewItem:
     """1 over its chance of being drawn from the run. Tables carry this, and `fidelity` adds the run's own."""
     run_weight: float
     lot: float
-    verdicts: Mapping[str, Verdict]
+    verdicts: Verdicts
     labels: Sequence[Label]
     waiting: frozenset[Stage]
     cluster: str | None = None
@@ -34,10 +39,11 @@ class ReviewItem:
         """The label of each judge at the last of these stages that has one, and the newest there."""
         return {label.judge: label for stage in stages for label in self.labels if label.stage is stage}
 
-    def same(self, judge: str, one: Verdict, other: Verdict) -> bool:
+    def same(self, judge: str, one: VerdictOrMinor, other: VerdictOrMinor) -> bool:
         """Whether the graph reads two answers alike: `not_applicable` may be assumed to be a yes."""
-        values = readings(self.sample.graph.judges[judge])
-        return values.get(one, one) == values.get(other, other)
+        graph = self.sample.graph
+        each = (readings(graph.judges[name]) for name in graph.readers[judge])
+        return all(values.get(one, one) == values.get(other, other) for values in each)
 
     def judge_differs(self, label: Label) -> bool:
         verdict = self.verdicts[label.judge]
@@ -101,7 +107,7 @@ def read_items(connection: Connection, sample: Sample, conversation: str | None 
             row.weight,
             row.run_weight or 1.0,
             row.lot,
-            {judge: Verdict(verdict) for judge, verdict in row.verdicts.items()},
+            from_columns(row.verdicts),
             labels.get(row.conversation, ()),
             frozenset(waiting.get(row.conversation, ())),
         )
@@ -109,5 +115,5 @@ def read_items(connection: Connection, sample: Sample, conversation: str | None 
     ]
 
 
-def answers(labels: Mapping[str, Label]) -> dict[str, Verdict]:
+def answers(labels: Mapping[str, Label]) -> dict[str, VerdictOrMinor]:
     return {judge: label.answer for judge, label in labels.items()}

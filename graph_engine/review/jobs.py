@@ -9,7 +9,7 @@ from sqlalchemy import Connection
 
 from graph_engine.errors import GraphEngineError, refuse
 from graph_engine.review.golden import SETTLED_TIERS
-from graph_engine.review.items import ANSWERS, ReviewItem, read_items
+from graph_engine.review.items import ReviewItem, answers_to, read_items
 from graph_engine.review.people import TIERS, top_tier
 from graph_engine.review.samples import Sample, find_sample
 from graph_engine.store.database import Store
@@ -18,7 +18,7 @@ from graph_engine.store.reviews import samples as stored_samples
 from graph_engine.store.reviews.jobs import Job
 from graph_engine.store.reviews.people import Person, ReviewerRole
 from graph_engine.store.reviews.samples import Label, Stage
-from graph_engine.verdict import Verdict
+from graph_engine.verdict import VerdictOrMinor
 
 HOLD = timedelta(minutes=30)
 """How long a job that was opened and left is kept from everyone else."""
@@ -42,7 +42,7 @@ class JobGone(GraphEngineError):
 class Reply:
     """A person's answer to one judge's question."""
 
-    answer: Verdict
+    answer: VerdictOrMinor
     ambiguous: bool = False
     note: str = ""
 
@@ -123,8 +123,9 @@ def _append(
     connection: Connection, item: ReviewItem, stage: Stage, person: Person, replies: Mapping[str, Reply]
 ) -> None:
     for judge, reply in replies.items():
-        if judge not in item.sample.design.judge or reply.answer not in ANSWERS:
-            fix = f"answer {_listed(ANSWERS)} for {_listed(item.sample.design.judge)}"
+        allowed = answers_to(item.sample.judges[judge]) if judge in item.sample.judges else []
+        if reply.answer not in allowed:
+            fix = f"answer {_listed(allowed or item.sample.design.judge)}"
             raise refuse(f"`{reply.answer}` for `{judge}` is not an answer that this sample asks for", fix)
     now = stored_samples.timestamp()
     given = [Label(j, r.answer, stage, person.name, now, r.ambiguous, r.note) for j, r in replies.items()]

@@ -14,7 +14,7 @@ from graph_engine.store.reviews import samples as stored_samples
 from graph_engine.store.reviews.jobs import jobs_done
 from graph_engine.store.reviews.people import Person, ReviewerRole, all_people
 from graph_engine.store.reviews.samples import Stage
-from graph_engine.verdict import Verdict
+from graph_engine.verdict import verdict_or_minor
 
 LEAST_NDR = {2: 0.5, 3: 0.7}
 """What each higher tier asks for. Accuracy would reward someone who never finds a rare defect."""
@@ -74,7 +74,7 @@ def _golden_answers(store: Store) -> dict[str, list[_Answer]]:
     for entry in entries:
         use = graphs[entry.sample].judges[entry.judge]
         values, positive = readings(use), use.judge.measures == "success"
-        truth = values.get(Verdict(entry.answer))
+        truth = values.get(verdict_or_minor(entry.answer))
         if entry.tier not in SETTLED_TIERS or truth is None:
             continue
         for label in labels[entry.sample][entry.conversation]:

@@ -58,7 +58,8 @@ class Sample:
 
 def wording(judge: Judge) -> str:
     """Names what a person is asked. Refitting a judge changes neither this nor what their labels mean."""
-    return fingerprint("wording", [judge.question.split(), judge.guideline.split(), judge.per_ask])
+    asked = [judge.question.split(), judge.guideline.split(), judge.per_ask]
+    return fingerprint("wording", [*asked, *["severity"] * judge.severity])
 
 
 def draw_sample(store: Store, run: str, design: Design) -> Sample:
@@ -120,7 +121,8 @@ def _sample(store: Store, row: Any) -> Sample:
 
 def _asked(graph: Graph, names: Sequence[str]) -> tuple[str, ...]:
     # A `column` judge reads metadata, which a reviewer is not shown.
-    answerable = [name for name, use in graph.judges.items() if not use.judge.column]
+    answerable = [name for name, judge in graph.asked.items() if not judge.column]
+    names = [graph.asked_as.get(name, name) for name in names]
     for name in names:
         if name not in answerable:
             fix = did_you_mean(name, answerable, f"they can answer: {', '.join(answerable)}")

@@ -2,17 +2,19 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from context_store import Evidence
 from graph_engine.conversations.transcript import Conversation
 from graph_engine.definitions.judge import Judge
+from graph_engine.judging.prompts import Templates
 from graph_engine.results.judged import one_judged
 from graph_engine.review.items import ReviewItem, answers, read_items
 from graph_engine.review.samples import Sample, find_sample
 from graph_engine.store.database import Store
 from graph_engine.store.reviews.jobs import Job
 from graph_engine.store.reviews.samples import Stage
-from graph_engine.verdict import Judgment, Verdict
+from graph_engine.verdict import Judgment, Verdicts
 
 
 @dataclass(frozen=True)
@@ -22,7 +24,12 @@ class Sheet:
     evidence: Evidence | None
     questions: Mapping[str, Judge]
     judgments: Mapping[str, Judgment] = field(default_factory=dict)
-    first: Mapping[str, Verdict] = field(default_factory=dict)
+    first: Verdicts = field(default_factory=dict)
+
+    @cached_property
+    def severity_guide(self) -> list[str]:
+        """What a model is told of severity, line by line."""
+        return Templates.find().render("severity", mark="").splitlines()
 
     @property
     def cited(self) -> set[int]:

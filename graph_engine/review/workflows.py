@@ -30,7 +30,7 @@ from graph_engine.stats.confusion import (
 from graph_engine.stats.proportions import Z
 from graph_engine.store.database import Store
 from graph_engine.store.reviews.samples import Stage
-from graph_engine.verdict import Verdict
+from graph_engine.verdict import Verdicts
 
 WORKFLOWS = ("judge", "human", "combined")
 PAIRS = (("combined", "judge"), ("combined", "human"), ("judge", "human"))
@@ -83,19 +83,20 @@ def compare_workflows(sample: Sample, items: Sequence[ReviewItem]) -> dict[str, 
     return found
 
 
-def _sides(item: ReviewItem) -> Iterator[Mapping[str, Verdict]]:
+def _sides(item: ReviewItem) -> Iterator[Verdicts]:
     """The workflows in order, then the reference. Overrides are no part of the combined workflow."""
     yield item.verdicts
     for labels in (item.at(Stage.FIRST), item.combined, item.reference):
         yield {**item.verdicts, **answers(labels)}
 
 
-def _positives(decider: Decider, sample: Sample, verdicts: Mapping[str, Verdict]) -> dict[str, bool | None]:
+def _positives(decider: Decider, sample: Sample, verdicts: Verdicts) -> dict[str, bool | None]:
     graph = sample.graph
     found: dict[str, bool | None] = {}
     for name, judge in sample.judges.items():
-        value = readings(graph.judges[name], for_bounds=True).get(verdicts[name])
-        found[name] = None if value is None else value == (judge.measures == "success")
+        for reader in graph.readers[name]:
+            value = readings(graph.judges[reader], for_bounds=True).get(verdicts[name])
+            found[reader] = None if value is None else value == (judge.measures == "success")
     if any(name not in found and not use.judge.column for name, use in graph.judges.items()):
         return found
     decision = decider.decide(verdicts)

@@ -32,7 +32,10 @@ class ExampleResult:
     def mark(self) -> Mark:
         verdict = self.judgment.verdict
         if verdict in (Verdict.YES, Verdict.NO):
-            return "passed" if verdict is Verdict.of(self.example.verdict) else "failed"
+            severities = {self.example.severity, self.judgment.severity} - {None}
+            return (
+                "passed" if verdict is Verdict.of(self.example.verdict) and len(severities) < 2 else "failed"
+            )
         return "error" if verdict is Verdict.ERROR else "not_assessed"
 
     def to_dict(self) -> dict[str, Any]:
@@ -41,6 +44,7 @@ class ExampleResult:
             "file": where and where.file,
             "line": where and where.line,
             "expected": Verdict.of(self.example.verdict),
+            "expected_severity": self.example.severity,
             "result": self.mark,
             **asdict(self.judgment),
         }

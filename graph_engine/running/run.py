@@ -7,7 +7,7 @@ from typing import Any
 from graph_engine.definitions.graph import Graph
 from graph_engine.definitions.judge import Judge
 from graph_engine.definitions.stored import dump_graph
-from graph_engine.errors import Problem
+from graph_engine.errors import Problem, refuse
 from graph_engine.judging.assignments import Assignments
 from graph_engine.logic.decider import Decider
 from graph_engine.options.settings import Settings
@@ -50,7 +50,11 @@ async def judge_conversations(
 
 def assignments_for(graph: Graph, pool: ModelPool, settings: Settings) -> Assignments:
     require_gates(graph, settings)
-    return pool.assignments({name: use.judge for name, use in graph.judges.items()})
+    for name in settings.judges.keys() & graph.judges.keys() - graph.asked.keys():
+        asked = graph.asked_as[name]
+        message = f"a model is chosen for `{name}`, which only reads the verdict of `{asked}`"
+        raise refuse(message, f"choose it for `{asked}`")
+    return pool.assignments(graph.asked)
 
 
 def open_intake(store: Store, judges: Collection[Judge], settings: Settings) -> Intake:

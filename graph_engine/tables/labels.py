@@ -1,6 +1,6 @@
 """A user's table of labels: what people, or a better model, say of some conversations."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -11,9 +11,17 @@ from graph_engine.errors import did_you_mean
 from graph_engine.tables.columns import SAMPLE_CLUSTER, SAMPLE_WEIGHT
 from graph_engine.tables.fields import slice_values
 from graph_engine.tables.files import TableFile, read_table
-from graph_engine.tables.verdict_table import read_ids, read_verdict_words, read_words, require_columns
+from graph_engine.tables.verdict_table import (
+    judge_columns,
+    read_ids,
+    read_judge,
+    read_severities,
+    read_verdict_words,
+    read_words,
+    require_columns,
+)
 from graph_engine.tables.weights import as_weights
-from graph_engine.verdict import Verdict
+from graph_engine.verdict import MINOR, Verdict, severity_column
 
 LabelSource = str | Path | pl.DataFrame
 
@@ -29,11 +37,13 @@ class Labels:
     rows: pl.DataFrame
     """`id`, `sample.weight` and a text column for each of `names`: a row for each conversation and rater."""
     names: tuple[str, ...]
-    """What has labels. `state` holds the names of end states; the others hold verdicts. Null is no label."""
+    """What has labels. `state` holds the names of end states; the others hold verdicts, with `minor` for
+    a minor `no`. Null is no label."""
     weighted: bool = False
     warnings: Sequence[str] = ()
     clusters: Mapping[str, str] = field(default_factory=dict)
     """The `sample.cluster` of each conversation that has one."""
+    with_severity: Collection[str] = ()
 
     @property
     def several_raters(self) -> bool:
@@ -43,20 +53,32 @@ class Labels:
         """A row for each conversation, in order of id, with its raters' commonest label. A tie is null."""
         if not self.several_raters:
             return self.rows.sort("id")
-        modes = [pl.col(name).drop_nulls().mode() for name in self.names]
-        commonest = [pl.when(mode.len() == 1).then(mode.first()) for mode in modes]
+        commonest = map(self._commonest, self.names)
         return self.rows.group_by("id").agg(pl.col(SAMPLE_WEIGHT).first(), *commonest).sort("id")
 
     def tied(self) -> list[str]:
         """The conversations on which raters split evenly about something."""
         if not self.several_raters:
             return []
-        ties = self.rows.group_by("id").agg(pl.col(name).drop_nulls().mode().len() > 1 for name in self.names)
+        ties = self.rows.group_by("id").agg(
+            self._commonest(name).is_null() & pl.col(name).is_not_null().any() for name in self.names
+        )
         return sorted(ties.filter(pl.any_horizontal(self.names))["id"])
 
     def by_conversation(self, name: str) -> list[list[str]]:
         """Each conversation's labels of one name, from all its raters."""
         return self.rows.group_by("id").agg(pl.col(name).drop_nulls()).sort("id")[name].to_list()
+
+    def _commonest(self, name: str) -> pl.Expr:
+        """A `no` is major where more raters say so than say yes or minor."""
+        words, no = pl.col(name).drop_nulls(), Verdict.NO.value
+        mode = (words.replace(MINOR.value, no) if name in self.with_severity else words).mode()
+        commonest = pl.when(mode.len() == 1).then(mode.first())
+        if name not in self.with_severity:
+            return commonest
+        major, lesser = (words == no).sum(), words.is_in([Verdict.YES.value, MINOR.value]).sum()
+        settled = pl.when((commonest != no) | (major > lesser)).then(commonest)
+        return settled.when((commonest == no) & (major < lesser)).then(pl.lit(MINOR.value))
 
 
 def read_labels(source: LabelSource, graph: Graph, *, excerpt: bool = False) -> Labels:
@@ -69,13 +91,19 @@ def read_labels(source: LabelSource, graph: Graph, *, excerpt: bool = False) -> 
     id_column = require_columns(file, ["id"], "a label table needs")["id"]
     rater = None if RATER in known else file.column(RATER)
     weight, cluster = file.column(SAMPLE_WEIGHT), file.column(SAMPLE_CLUSTER)
-    found = {name: column for name in known if (column := file.column(name))}
+    judged = judge_columns(file, graph)
+    found = {name: column for name in known if name not in graph.judges and (column := file.column(name))}
     ids = read_ids(file, id_column, unique=rater is None)
     if rater:
         _require_one_row_a_rater(file, ids, rater)
-    columns = [_labels(file, column, name, graph) for name, column in found.items()]
+    columns = [read_judge_labels(file, graph, name, judged) for name in graph.asked if name in judged]
+    columns += [_labels(file, column, name, graph) for name, column in found.items()]
+    columns = [
+        column if column.name == STATE else column.replace(_NO_LABEL, [None] * len(_NO_LABEL))
+        for column in columns
+    ]
     columns = [column for column in columns if column.is_not_null().any()]
-    used = {id_column, rater, weight, cluster, *found.values()}
+    used = {id_column, rater, weight, cluster, *judged.values(), *found.values()}
     spare = [name for name in file.frame.columns if name not in used]
     if not columns:
         fix = f"fill in a column for any of: {', '.join(known[:40])}"
@@ -83,16 +111,39 @@ def read_labels(source: LabelSource, graph: Graph, *, excerpt: bool = False) -> 
     rows = pl.DataFrame([ids, _weights(file, weight, ids), *columns])
     warnings = _hints(spare, [] if excerpt else known)
     warnings += [_FROM_A_RUN] * ({STATE, "scope"} <= set(file.frame.columns))
+    warnings += _without_severity(file, graph, judged)
     names = tuple(column.name for column in columns)
-    return Labels(rows, names, bool(weight), warnings, _clusters(file, cluster, ids) if cluster else {})
+    return Labels(
+        rows,
+        names,
+        bool(weight),
+        warnings,
+        _clusters(file, cluster, ids) if cluster else {},
+        graph.with_severity,
+    )
 
 
 def _labels(file: TableFile, column: str, name: str, graph: Graph) -> pl.Series:
     if name == STATE:
         states = {said.lower(): state for state in graph.states for said in (state, state.replace("_", " "))}
         return read_words(file, column, states, pl.Enum(graph.states), "an end state").cast(str).alias(name)
-    words = read_verdict_words(file, column).cast(pl.String)
-    return words.replace(_NO_LABEL, [None] * len(_NO_LABEL)).alias(name)
+    return read_verdict_words(file, column).cast(pl.String).alias(name)
+
+
+def read_judge_labels(file: TableFile, graph: Graph, judge: str, found: Mapping[str, str]) -> pl.Series:
+    """An asked judge's labels as text, with `minor` for a minor `no`. `found` is from `judge_columns`."""
+    verdicts = read_judge(file, graph, judge, found)
+    minor = (read_severities(file, graph, verdicts, found) == MINOR.value).fill_null(False)
+    return verdicts.cast(pl.String).set(minor, MINOR.value)
+
+
+def _without_severity(file: TableFile, graph: Graph, found: Mapping[str, str]) -> Iterator[str]:
+    for judge in (judge for judge in graph.counting_major if judge in found):
+        verdicts = read_judge(file, graph, judge, found)
+        if count := (
+            (verdicts == Verdict.NO.value) & read_severities(file, graph, verdicts, found).is_null()
+        ).sum():
+            yield f"labels of `no` with no `{severity_column(judge)}` are counted as major: {count:,}"
 
 
 def _require_one_row_a_rater(file: TableFile, ids: pl.Series, column: str) -> None:

@@ -8,7 +8,7 @@ from graph_engine.review import jobs
 from graph_engine.review.items import ANSWERS
 from graph_engine.review.sheets import job_sheet
 from graph_engine.store.reviews.jobs import jobs_done
-from graph_engine.verdict import Verdict
+from graph_engine.verdict import verdict_or_minor
 from graph_engine.web.access import KeyedForm, TheStore, Worker
 from graph_engine.web.pages import go_to, page
 
@@ -44,7 +44,9 @@ def read_replies(form: Mapping[str, str]) -> dict[str, jobs.Reply]:
         name.removeprefix("answer."): value for name, value in form.items() if name.startswith("answer.")
     }
     return {
-        judge: jobs.Reply(Verdict(value), f"ambiguous.{judge}" in form, form.get(f"note.{judge}", "").strip())
+        judge: jobs.Reply(
+            verdict_or_minor(value), f"ambiguous.{judge}" in form, form.get(f"note.{judge}", "").strip()
+        )
         for judge, value in given.items()
         if value in ANSWERS
     }

@@ -8,6 +8,7 @@ from graph_engine.definitions.loading.cases import load_cases
 from graph_engine.definitions.loading.load import load_graph
 from graph_engine.definitions.loading.locks import lock_problems
 from graph_engine.definitions.loading.schema import json_schema
+from graph_engine.logic.cases import run_cases
 from graph_engine.logic.decider import Decider
 from graph_engine.logic.proofs import check
 from graph_engine.resources import SHIPPED
@@ -43,6 +44,14 @@ def test_the_gates_and_closure_are_never_assumed_when_not_assessed(graph):
     false = {name for name, use in graph.judges.items() if not use.assume[Verdict.NOT_APPLICABLE]}
     assert unknown == {"task_closed", "conversation_valid", "intent_clear"}
     assert false == {"task_closed", "good_handoff", "alternative_guidance", "data_gap_exempt"}
+
+
+def test_version_3_is_sound_passes_its_cases_and_asks_each_judge_once():
+    graph = load_graph("support_outcomes@3")
+    results = run_cases(Decider(graph), load_cases(graph))
+    assert (check(graph), results.failures, results.unexercised) == ([], (), ())
+    assert (len(graph.judges), len(graph.asked), len(graph.counting_major)) == (27, 18, 9)
+    assert set(graph.states) == set(load_graph("support_outcomes@1").states)
 
 
 def test_version_2_differs_in_one_rule():

@@ -4,7 +4,7 @@ import pytest
 
 from graph_engine.judging.judge_input import Ask
 from graph_engine.judging.judge_result import Answer, conclude, dump_judge_result, restore_judge_result
-from graph_engine.verdict import Judgment, Verdict
+from graph_engine.verdict import Judgment, Severity, Verdict
 
 
 def answers(*votes_by_ask):
@@ -57,3 +57,28 @@ def test_the_reason_quotes_only_the_asks_at_fault():
 def test_a_judge_result_comes_back_from_json_as_it_was():
     judge_result = conclude(answers("yes no yes", "error no no"), "asks-key")
     assert restore_judge_result(json.loads(json.dumps(dump_judge_result(judge_result)))) == judge_result
+
+
+@pytest.mark.parametrize(
+    ("asks", "expected"),
+    [
+        (("major minor yes",), "minor"),
+        (("major major yes",), "no"),
+        (("minor yes yes",), "yes"),
+        (("minor error minor",), "minor"),
+        (("major error minor",), "error"),
+        (("minor", "major", "yes"), "no"),
+        (("minor", "yes"), "minor"),
+        (("minor", "error"), "error"),
+        (("major", "error"), "no"),
+    ],
+)
+def test_a_severity_is_the_middle_vote_and_the_worst_ask_and_no_failed_call_tips_it(asks, expected):
+    def judgment(word):
+        return Judgment(Verdict.NO, severity=Severity(word)) if word[0] == "m" else Judgment(Verdict(word))
+
+    given = [
+        Answer("key", "model", judgment(w), Ask(f"{n}", 1)) for n, ask in enumerate(asks) for w in ask.split()
+    ]
+    restored = restore_judge_result(json.loads(json.dumps(dump_judge_result(conclude(given)))))
+    assert restored.judgment.verdict_or_minor == expected

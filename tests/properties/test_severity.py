@@ -1,4 +1,4 @@
-"""Graphs with `counts`, against a naive evaluator that tries yes, a minor no and a major no for each judge."""
+"""Graphs with `counts`, against a naive evaluator that tries yes, a minor no and a major no."""
 
 from dataclasses import replace
 from itertools import combinations, product
@@ -38,7 +38,9 @@ def with_sound_assumptions(graph):
     if not any(assumption_problems(graph)):
         return graph
     first = {}
-    shared = {n: replace(u, assume=first.setdefault(u.judge.question, u.assume)) for n, u in graph.judges.items()}
+    shared = {
+        n: replace(u, assume=first.setdefault(u.judge.question, u.assume)) for n, u in graph.judges.items()
+    }
     return replace(graph, judges=shared)
 
 
@@ -47,7 +49,9 @@ def random_edit(rng, graph):
     judges = dict(graph.judges)
     for name in rng.choices(list(judges), k=2):
         counts = rng.choice(["any", "major"][: 1 + judges[name].judge.severity])
-        judges[name] = replace(judges[name], **rng.choice([{"counts": counts}, {"assume": naive.random_assume(rng)}]))
+        judges[name] = replace(
+            judges[name], **rng.choice([{"counts": counts}, {"assume": naive.random_assume(rng)}])
+        )
     return with_sound_assumptions(replace(graph, judges=judges))
 
 
@@ -91,7 +95,9 @@ def completions(graph, verdicts, for_bounds=False):
 
 def naive_results(graph, verdicts):
     def outcomes(fulls):
-        possible = {name: {naive_outcome(graph, r, full) for full in fulls} for name, r in graph.rates.items()}
+        possible = {
+            name: {naive_outcome(graph, r, full) for full in fulls} for name, r in graph.rates.items()
+        }
         return {name: Outcome(sum(one.value for one in found)) for name, found in possible.items()}
 
     fulls = completions(graph, verdicts)
@@ -105,7 +111,9 @@ def results(decision):
 
 def fewest(choices, suffices):
     """The size of the smallest part of any of these sets of verdicts that suffices."""
-    parts = (dict(part) for one in choices for n in range(len(one) + 1) for part in combinations(one.items(), n))
+    parts = (
+        dict(part) for one in choices for n in range(len(one) + 1) for part in combinations(one.items(), n)
+    )
     return min((len(part) for part in parts if suffices(part)), default=None)
 
 
@@ -150,7 +158,9 @@ def test_an_explanation_gives_the_fewest_verdicts_that_force_the_state(rng):
     explanation = explain(Decider(graph), verdicts)
     if state := explanation.decision.state:
         assert naive_results(graph, explanation.forcing)[0] == state
-        assert len(explanation.forcing) == fewest([verdicts], lambda part: naive_results(graph, part)[0] == state)
+        assert len(explanation.forcing) == fewest(
+            [verdicts], lambda part: naive_results(graph, part)[0] == state
+        )
 
 
 @given(randoms())
@@ -193,7 +203,9 @@ def test_a_table_is_decided_as_its_rows_are_in_bulk_or_one_by_one(rng):
     table = pl.DataFrame([{"id": f"{n:02}", **to_columns(row)} for n, row in enumerate(rows)])
     states = graph_engine.aggregate(graph, table).frame["state"].to_list()
     assert states == [naive_results(graph, row)[0] for row in rows]
-    patterns = pl.DataFrame({j: pl.Series([row[j].value for row in rows], dtype=VERDICTS_OR_MINOR) for j in graph.asked})
+    patterns = pl.DataFrame(
+        {j: pl.Series([row[j].value for row in rows], dtype=VERDICTS_OR_MINOR) for j in graph.asked}
+    )
     assert_frame_equal(
         decide_in_bulk(decider, patterns), decide_one_by_one(decider, patterns), check_column_order=False
     )

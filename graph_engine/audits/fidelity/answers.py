@@ -15,7 +15,7 @@ from graph_engine.logic.circuit import Circuit
 from graph_engine.logic.diagrams import Diagram, truth, within_limits
 from graph_engine.logic.structure import definitions
 from graph_engine.tables.labels import STATE
-from graph_engine.verdict import Verdict
+from graph_engine.verdict import Verdict, from_columns, verdict_or_minor
 
 Codes = NDArray[np.int8]
 Row = Mapping[str, str | None]
@@ -34,7 +34,7 @@ class Answers:
 
 def beneath(graph: Graph) -> dict[str, frozenset[str]]:
     """Each name, with all the names that it reads, however indirectly."""
-    found = {name: frozenset({name}) for name in graph.judges}
+    found = {name: frozenset({name, asked}) for name, asked in graph.asked_as.items()}
     for name, expression in definitions(graph).items():
         found[name] = frozenset({name}).union(*(found[read] for read in names_in(expression)))
     return found
@@ -52,16 +52,18 @@ def beneath_rates(graph: Graph) -> dict[str, frozenset[str]]:
 def from_verdicts(circuit: Circuit, verdicts: pl.DataFrame, *, rates_only: bool = False) -> Answers:
     """As the graph reads them, except that a judge which was not assessed is itself unknown."""
     graph = circuit.graph
-    assuming, certain = VerdictValues(graph), VerdictValues(graph, for_bounds=True)
+    assuming = VerdictValues(graph)
+    certain = {name: readings(use, for_bounds=True) for name, use in graph.judges.items()}
     names = [] if rates_only else list(circuit.named)
 
     def read(row: Row) -> list[int]:
-        given = {name: Verdict(word) for name, word in row.items() if word}
-        left, own = circuit.space.given(assuming.values(given)), certain.values(given)
+        given = from_columns({name: word or Verdict.SKIPPED for name, word in row.items()})
+        left = circuit.space.given(assuming.values(given))
+        own = {name: reading.get(given[graph.asked_as[name]]) for name, reading in certain.items()}
         values = [own.get(n) if n in graph.judges else truth(left(circuit.named[n])) for n in names]
         return [*map(_code, values), *(outcome.value for outcome in circuit.possible_outcomes(left).values())]
 
-    return _each_pattern(graph, names, verdicts.select(list(graph.judges)), read)
+    return _each_pattern(graph, names, verdicts.select(list(graph.asked)), read)
 
 
 class Reference:
@@ -104,10 +106,12 @@ class Reference:
 
     def _stated(self, row: Row) -> dict[str, bool]:
         stated = {state: state == row[STATE] for state in self._graph.states if row.get(STATE)}
-        for name, word in row.items():
-            meanings = readings(self._graph.judges[name]) if name in self._graph.judges else JUDGED
-            if name != STATE and word and Verdict(word) in meanings:
-                stated[name] = meanings[Verdict(word)]
+        said = {name: verdict_or_minor(word) for name, word in row.items() if word and name != STATE}
+        for column, verdict in said.items():
+            for name in self._graph.readers.get(column, [column]):
+                meanings = readings(self._graph.judges[name]) if name in self._graph.judges else JUDGED
+                if verdict in meanings:
+                    stated[name] = meanings[verdict]
         return stated
 
     def _allowed(self, stated: Mapping[str, bool]) -> Diagram:

@@ -82,7 +82,7 @@ def reversed_names(scores: Mapping[str, Score]) -> Iterator[str]:
 def judges_fitted_on(graph: Graph, labelled: Iterable[Conversation]) -> list[str]:
     """The judges whose examples hold more than a few of the labelled conversations, as after `fit`."""
     as_examples = [example_turns(conversation) for conversation in labelled]
-    known = {name: {one.turns for one in use.judge.examples} for name, use in graph.judges.items()}
+    known = {name: {one.turns for one in judge.examples} for name, judge in graph.asked.items()}
     return [
         name
         for name, seen in known.items()

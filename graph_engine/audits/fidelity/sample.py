@@ -13,7 +13,7 @@ from graph_engine.results.deciding import private
 from graph_engine.results.result import Result
 from graph_engine.results.tally import CLUSTER, WEIGHT
 from graph_engine.stats.confusion import Flags, Numbers
-from graph_engine.tables.columns import COMPLETE, SAMPLE_WEIGHT
+from graph_engine.tables.columns import COMPLETE, SAMPLE_WEIGHT, verdicts_or_minor
 from graph_engine.tables.labels import Labels
 from graph_engine.tables.weights import multiplied
 
@@ -52,7 +52,11 @@ class Sample:
 
     @cached_property
     def verdicts(self) -> pl.DataFrame:
-        return self.population.select(list(self.graph.judges))[self.places].cast(pl.String)
+        return (
+            self.population[self.places]
+            .select(verdicts_or_minor(self.graph, name) for name in self.graph.asked)
+            .cast(pl.String)
+        )
 
     @cached_property
     def said(self) -> Answers:

@@ -11,6 +11,7 @@ from graph_engine.logic.decision import Outcome
 from graph_engine.stats.agreement import krippendorff_alpha
 from graph_engine.stats.confusion import Confusion, confusion
 from graph_engine.tables.labels import STATE
+from graph_engine.verdict import MINOR, Verdict
 
 FEW = 0.05
 """The share of conversations that labels may leave unsettled before the rest are too skewed to rely on."""
@@ -67,6 +68,9 @@ def _score_name(sample: Sample, name: str, kind: str) -> Score:
         own = np.where(sample.rows[column].is_null().to_numpy(), UNLABELLED, sample.truth.names[name])
         score = _score(sample, kind, sample.said.names[name], own, positive)
     votes = labels.by_conversation(column) if labels.several_raters else []
+    if name in labels.with_severity:
+        read_as = Verdict.of(sample.graph.judges[name].counts == "major").value
+        votes = [[read_as if word == MINOR else word for word in unit] for unit in votes]
     units = [[word == name for word in unit] for unit in votes] if column == STATE else votes
     return replace(score, derived=False, alpha=krippendorff_alpha(units))
 

@@ -30,10 +30,10 @@ class Found:
             Problem(message, f"write `name: {self.name}` and `version: {self.version}`, or move it", where)
         ]
 
-    def warnings(self, referrer: Location | None) -> list[Problem]:
+    def warnings(self, referrer: Location | None = None) -> list[Problem]:
         if self.previous is not None:
             message = f"`{self.name}` has no version, so it means the newest, `{self.name}@{self.version}`"
-            fix = f"name the one that you mean, such as `{self.name}@{self.previous}`, so that no upgrade changes it"
+            fix = f"name one, such as `{self.name}@{self.previous}`, so that no upgrade changes it"
             return [Problem(message, fix, referrer, "unversioned", warning=True)]
         if self.hides is None:
             return []

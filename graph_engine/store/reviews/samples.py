@@ -10,7 +10,7 @@ from sqlalchemy import Connection, Row, delete, func, insert, select, update
 
 from graph_engine.store.reviews.schema import golden, golden_versions, items, labels, samples
 from graph_engine.store.schema import judged
-from graph_engine.verdict import Verdict
+from graph_engine.verdict import VerdictOrMinor, verdict_or_minor
 
 
 class Stage(StrEnum):
@@ -25,7 +25,7 @@ class Stage(StrEnum):
 @dataclass(frozen=True)
 class Label:
     judge: str
-    answer: Verdict
+    answer: VerdictOrMinor
     stage: Stage
     person: str
     given_at: str
@@ -92,7 +92,14 @@ def labels_by_item(
         query = query.where(labels.c.conversation == conversation)
     found: dict[str, list[Label]] = {}
     for row in connection.execute(query):
-        given = (Verdict(row.answer), Stage(row.stage), row.person, row.given_at, row.ambiguous, row.note)
+        given = (
+            verdict_or_minor(row.answer),
+            Stage(row.stage),
+            row.person,
+            row.given_at,
+            row.ambiguous,
+            row.note,
+        )
         found.setdefault(row.conversation, []).append(Label(row.judge, *given))
     return found
 

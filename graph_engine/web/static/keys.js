@@ -58,7 +58,7 @@ function act(key, target) {
 document.addEventListener("keydown", (event) => {
   if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return;
   // A key held down must not answer question after question.
-  if (event.repeat && event.target.type !== "text" && /^([ynxgp]|Enter)$/i.test(event.key)) return event.preventDefault();
+  if (event.repeat && event.target.type !== "text" && /^([ynmxgp]|Enter)$/i.test(event.key)) return event.preventDefault();
   const letter = event.shiftKey ? event.key.toUpperCase() : event.key.toLowerCase();
   if (act(event.key.length === 1 ? letter : event.key, event.target)) event.preventDefault();
 });

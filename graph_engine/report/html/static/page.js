@@ -35,7 +35,8 @@ function verdictView(verdict, turns) {
   const word = (value) => make(`span.tag.${value}`, value.replaceAll("_", " "));
   const asks = (verdict.asks ?? []).map(([ask, value]) => make("p", word(value), " ", ask));
   const reason = verdict.reason && make("p", verdict.reason);
-  return make("div.verdict", word(verdict.verdict), " ", make("b", verdict.judge), links, reason, asks);
+  const severity = verdict.severity && ` (${verdict.severity})`;
+  return make("div.verdict", word(verdict.verdict), " ", make("b", verdict.judge), severity, links, reason, asks);
 }
 
 function evidenceView(evidence, passages) {
