@@ -88,9 +88,11 @@ def test_a_bad_table_is_refused_with_its_line(aggregate, table, message):
 
 
 @pytest.mark.parametrize("name", ["out.csv", "out.jsonl", "out.parquet"])
-def test_what_a_run_writes_is_valid_input_with_its_scopes_weights_and_metadata(run, project, name):
+def test_what_a_run_writes_is_valid_input_with_its_scopes_weights_and_metadata(server, project, name):
     records = [chat(f"c{n}", f"not-done {n}" if n % 3 else None, state="TX", polite="mine") for n in range(9)]
-    result = run([*records, chat("p", status="in_progress", state="NY")], sample=7, stratify="state")
+    records.append(chat("p", status="in_progress", state="NY"))
+    options = {"model": "scripted", "base_url": server.url, "sample": 7, "stratify": "state"}
+    result = graph_engine.run(write("graph.yaml", POLITE_AND_DONE), records, **options)
     result.write(name)
     again = graph_engine.aggregate("graph.yaml", name)
     assert (again.summary, again.summary.in_progress) == (result.summary, 1)
