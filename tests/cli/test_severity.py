@@ -6,11 +6,14 @@ from pathlib import Path
 
 import polars as pl
 import pytest
+from fastapi.testclient import TestClient
 
 import graph_engine
 from graph_engine.errors import InputError
+from graph_engine.web.app import make_app
 from graph_engine.worklists.defects import rank_defects
 from tests.support.measuring import chat, on, question_of, verdict, write, write_conversations
+from tests.support.reviewing import hire
 from tests.support.server import ScriptedServer, prompt_text
 
 CAREFUL = """
@@ -111,6 +114,13 @@ def test_declaring_the_two_names_in_the_other_order_changes_nothing(cli, run, se
 def test_an_edit_to_an_inherited_judge_reaches_its_other_name(run, server):
     run(graph=edited("{careful: {question: Is it truly careful}}"))
     assert [question_of(body) for body in server.requests] == ["Is it truly careful"] * 4
+
+
+def test_a_name_that_is_removed_and_declared_again_becomes_a_judge_of_its_own(cli, run, server):
+    run()
+    parted = edited("{spotless: {question: Is it neat}}\nremove: {judges: [spotless]}")
+    assert cli("diff", "latest", parted, *on(server), "--json").data["edited_judges"] == ["spotless"]
+    assert [question_of(body) for body in server.requests[4:]] == ["Is it neat"] * 4
 
 
 def test_a_lock_notices_counts(cli, server):
@@ -217,6 +227,40 @@ def test_reviewers_are_asked_once_and_a_different_severity_is_a_disagreement(cli
     assert '"disagreements": 1' in json.dumps(cli("review", "status", "--json").data)
     cli("review", "export", "first.csv", "--labels", "first")
     assert Path("first.csv").read_text().replace(",1.0", "").splitlines()[1:] == rows
+
+
+def test_the_review_app_asks_for_a_severity_in_the_words_that_a_model_gets(run, server):
+    write_conversations("chats.jsonl", [chat("major-defect")])
+    run()
+    with graph_engine.Review() as review, TestClient(make_app(), base_url="http://localhost") as client:
+        tokens = hire(review)
+        review.sample()
+        page = client.post("/sign-in", data={"token": tokens["ann"]}).text
+        choices = re.findall(r'name="answer\.(\w+)" value="(\w+)"', page)
+        assert choices == [("careful", word) for word in ("yes", "no", "minor", "not_applicable")]
+        assert prompt_text(server.requests[0]).splitlines()[-2] in page
+        hidden = dict(re.findall(r'type="hidden" name="(\w+)" value="(\w+)"', page))
+        client.post("/job", data=hidden | {"answer.careful": "minor"})
+        escalation = client.post("/sign-in", data={"token": tokens["eve"]}).text
+        assert re.findall(r'class="said \w+">([^<]+)', escalation) == ["no", "no, minor"]
+
+
+def test_a_diff_of_two_runs_names_a_change_of_severity(cli, run, server):
+    run()
+    write_conversations("chats.jsonl", [chat(id, id.replace("major", "minor")) for id in STATES])
+    run()
+    [flip] = cli("diff", "latest~1", "latest", "--json").data["examples"]
+    assert flip["reasons"] == ["`careful` went from no to a minor no: the conversation differs"]
+
+
+def test_a_model_of_ones_own_can_give_a_severity(server):
+    class Lenient:
+        name, version = "lenient", "1"
+
+        def answer(self, question):
+            return False, "A slip.", "minor" if question.severity else "none"
+
+    assert graph_engine.run("both@1", "chats.jsonl", model=Lenient()).states["slipped"] == 4
 
 
 def test_a_name_with_no_version_says_which_shipped_version_it_means():

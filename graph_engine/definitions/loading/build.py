@@ -20,6 +20,8 @@ from graph_engine.verdict import Verdict
 Part = TypeVar("Part")
 JudgeLoader = Callable[[str, Location], Judge]
 
+_HOW_IT_IS_READ = {"level", "assume", "counts"}
+
 
 def build_graph(document: Document[GraphFile], base: Graph | None, load_judge: JudgeLoader) -> Graph:
     """Raises every problem that the file has, not only the first."""
@@ -46,7 +48,7 @@ class _Builder:
         graph = Graph(
             file.name,
             file.version,
-            with_edits_shared(base, self._section("judges", base.judges, self._judge), self._own_judges()),
+            self._judges(),
             self._section("nodes", base.nodes, self._node),
             self._rules(),
             self._section("rates", base.rates, self._rate),
@@ -58,10 +60,10 @@ class _Builder:
             raise refuse("this graph has no `judges`", "declare at least one", self.document.at("judges"))
         return graph
 
-    def _own_judges(self) -> list[str]:
-        """The names for which this file says what is asked, and not only how the verdict is read."""
-        entries = self.document.value.judges
-        return [name for name in entries if entries[name].model_fields_set - {"level", "assume", "counts"}]
+    def _judges(self) -> dict[str, JudgeUse]:
+        file, judges = self.document.value, self._section("judges", self.base.judges, self._judge)
+        written = [name for name, entry in file.judges.items() if entry.model_fields_set - _HOW_IT_IS_READ]
+        return with_edits_shared(self.base, judges, written, file.remove.judges if file.remove else ())
 
     @contextmanager
     def _declaring(self, name: str) -> Iterator[None]:

@@ -8,12 +8,12 @@ from graph_engine.errors import Problem
 
 
 def with_edits_shared(
-    base: Graph, judges: Mapping[str, JudgeUse], written: Collection[str]
+    base: Graph, judges: Mapping[str, JudgeUse], written: Collection[str], removed: Collection[str]
 ) -> dict[str, JudgeUse]:
     """An edit to an inherited judge reaches its other names, which would otherwise cost a second call."""
     shared = dict(judges)
     for names in base.readers.values():
-        kept = [name for name in names if name in judges]
+        kept = [name for name in names if name in judges and name not in removed]
         edits = [judges[name].judge for name in kept if judges[name].judge != base.judges[name].judge]
         for name in kept if edits else ():
             if name not in written:
