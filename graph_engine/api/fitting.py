@@ -65,7 +65,7 @@ def fit(
             )
             training_data = training_examples(read_judged(store, run_id, ids), sample, name, base.examples)
     found = fit_judge(base, training_data, settings.refit, Encoder(settings.encoder), len(ids))
-    return replace(found, label_warnings=[*label_warnings(sample)])
+    return replace(found, doubts=[*label_warnings(sample)])
 
 
 @contextmanager

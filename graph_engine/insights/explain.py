@@ -28,7 +28,7 @@ class ConversationExplanation:
     run: str
     graph: Graph
     conversation: Conversation
-    judge_results: Mapping[str, JudgeResult]
+    findings: Mapping[str, JudgeResult]
     logic: Explanation
     evidence: Evidence | None
     passages: tuple[Passage, ...]
@@ -75,7 +75,7 @@ class ConversationExplanation:
         return {"number": index + 1, "state": rule.state, "when": spell(rule.when)}
 
     def _judge_result(self, name: str) -> dict[str, Any]:
-        judge_result = self.judge_results[name]
+        judge_result = self.findings[name]
         answers = [
             {"model": one.model, "ask": one.ask and asdict(one.ask), **asdict(one.judgment)}
             for one in judge_result.answers

@@ -49,14 +49,14 @@ def requests_behind(explained: ConversationExplanation, judge: str, setup: Mappi
     models = {name: model for name, model in setup["models"].items() if judge in model["judges"]}
     prompts = Prompts(Templates(setup["templates"]), JudgeInput(explained.conversation, explained.evidence))
     requests = tuple(_requests(explained, judge, models, prompts))
-    return Sent(judge, requests, _note(explained.judge_results[judge], bool(requests), models))
+    return Sent(judge, requests, _note(explained.findings[judge], bool(requests), models))
 
 
 def _requests(
     explained: ConversationExplanation, judge: str, models: Models, prompts: Prompts
 ) -> Iterator[Request]:
     judge_result, endpoints = (
-        explained.judge_results[judge],
+        explained.findings[judge],
         {name for name, model in models.items() if takes_prompts(model)},
     )
     finder = judge_result.answers[0].model if judge_result.answers else next(iter(models), "")

@@ -79,7 +79,7 @@ class _View:
             yield from (indented(self._headline(name)) for name in others if name not in shown)
 
     def _stands_out(self, name: str) -> bool:
-        judge_result = self._explained.judge_results[name]
+        judge_result = self._explained.findings[name]
         verdicts = {
             judge_result.judgment.verdict,
             *(answer.judgment.verdict for answer in judge_result.answers),
@@ -88,7 +88,7 @@ class _View:
         return at_fault or Verdict.ERROR in verdicts or bool(judge_result.judgment.severity)
 
     def _headline(self, name: str) -> str:
-        judgment = self._explained.judge_results[name].judgment
+        judgment = self._explained.findings[name].judgment
         verdict = judgment.verdict
         if verdict is Verdict.NO and name in self._graph.with_severity:
             return f"{name}: no ({notes.severity(self._graph, name, judgment.severity)})"
@@ -102,7 +102,7 @@ class _View:
             yield indented(self._headline(name), "bold")
             if question := self._graph.judges[name].judge.question:
                 yield _inset(question, 4, "dim")
-            yield from self._answers(self._explained.judge_results[name])
+            yield from self._answers(self._explained.findings[name])
 
     def _answers(self, judge_result: JudgeResult) -> Parts:
         for ask, judgment in judge_result.by_ask or [(None, judge_result.judgment)]:

@@ -32,7 +32,8 @@ class JudgeFit:
     difference: Difference | None
     left_out: int
     """Labels with no conversation, with no yes or no from either side, or among the judge's examples."""
-    label_warnings: Sequence[str] = ()
+    doubts: Sequence[str] = ()
+    """Warnings about the table of labels."""
     """What is amiss in the table of labels."""
 
     @property
@@ -50,7 +51,7 @@ class JudgeFit:
             f"labels left out ({_LEFT_OUT}): {self.left_out:,}": self.left_out,
             f"{self.path} now holds customers' words: guard it as you do transcripts": self.part == "head",
         }
-        return [*self.label_warnings, *(warning for warning, holds in said.items() if holds)]
+        return [*self.doubts, *(warning for warning, holds in said.items() if holds)]
 
     def to_dict(self) -> dict[str, Any]:
         return {
