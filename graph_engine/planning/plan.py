@@ -159,6 +159,7 @@ class DryRun:
         return Plan(graphs, len(intake), dict(intake.left_out), self.needs, lazy, distinct, guessed)
 
     async def judge(self, intake: Intake, store: Store, holder: Store, progress: Progress | None) -> None:
+        store.require_room_for(item.conversation.id for item in intake)
         # What a transcript would be paid for is remembered only until its last copy has been judged.
         copies = Counter(item.conversation.digest for item in intake)
         planned: dict[str, dict[str, Any]] = {}

@@ -7,7 +7,7 @@ from threading import Timer
 import pytest
 import sqlalchemy as sa
 
-from graph_engine import InputError, score, simulate_agent
+from graph_engine import InputError, plan, score, simulate_agent
 from graph_engine.store import postgres as driver
 from graph_engine.store import schema
 from graph_engine.store.database import Store, insert_new
@@ -115,6 +115,13 @@ def test_an_id_too_long_to_index_is_refused_before_any_call(run):
         assert (refused.status, "shorter ids" in refused.stderr, server.requests) == (2, True, [])
         varied = "".join(chr(0x4E00 + n * 7919 % 20000) for n in range(666))
         assert run(server, [chat(varied, "Hello")]).status == 0
+
+
+def test_a_plan_refuses_an_id_that_the_run_would_refuse(run):
+    with ScriptedServer(as_marked) as server:
+        run(server, [chat("a")])
+    with pytest.raises(InputError, match="shorter ids"):
+        plan(write("p.yaml", POLITE_AND_DONE), [chat("退" * 700, "Hello")], model="scripted")
 
 
 def test_a_score_run_refuses_an_id_too_long_to_index_before_any_call(project, postgres):
