@@ -8,7 +8,7 @@ from typing import Any, Self, TypeVar
 from pydantic import BaseModel
 
 from graph_engine.errors import RunStopped
-from graph_engine.models import truncation as cuts
+from graph_engine.models import truncation
 from graph_engine.models.prices import Pricer
 from graph_engine.models.replies import read_answer
 from graph_engine.models.retries import FAULTY_ANSWERS, Outage, Tries
@@ -75,7 +75,7 @@ class Endpoint:
     async def complete(self, prompt: Prompt, schema: type[T]) -> T:
         """The model's answer. CallFailed spoils this call alone; RunStopped spoils all that follow."""
         async with self._slot():
-            cuts.require_fit(prompt, self.settings.context_window)
+            truncation.require_fit(prompt, self.settings.context_window)
             return await self._ask_until_answered(prompt, schema)
 
     async def exchange(self, body: dict[str, Any], read: Callable[[Completion], Read]) -> Read:
@@ -122,7 +122,7 @@ class Endpoint:
         self._outage.end()
         try:
             if await self._was_cut(prompt, schema, completion.tokens_read, tries):
-                raise cuts.cut(completion.tokens_read)
+                raise truncation.cut(completion.tokens_read)
             return read_answer(completion.body, schema)
         except CallFailed as failure:
             raise CallFailed(failure.cause, failure.detail, failure.raw or completion.raw) from None
@@ -134,18 +134,18 @@ class Endpoint:
     async def _was_cut(self, prompt: Prompt, schema: type[T], read: int, tries: Tries) -> bool:
         if self.settings.refuses_long_prompts:
             return False
-        if cuts.surely_cut(prompt, read, self.settings.context_window):
+        if truncation.surely_cut(prompt, read, self.settings.context_window):
             return True
-        if not cuts.perhaps_cut(prompt, read, self.settings.context_window):
+        if not truncation.perhaps_cut(prompt, read, self.settings.context_window):
             return False
         # A server that reads no more of a longer prompt is at its limit, whatever the language.
         try:
-            longer = await self._send(prompt.followed_by(cuts.PADDING), schema, tries)
+            longer = await self._send(prompt.followed_by(truncation.PADDING), schema, tries)
         except CallFailed as failure:
             if failure.cause == "too_long":
                 return False
             raise
-        return abs(longer.tokens_read - read) <= cuts.MARGIN
+        return abs(longer.tokens_read - read) <= truncation.MARGIN
 
     async def _wait_or_give_up(self, failure: CallFailed, tries: Tries) -> None:
         wait = tries.wait_after(failure.cause, self._sender.has_reached_server)

@@ -104,7 +104,7 @@ def tokens(usage: Usage) -> Iterator[str]:
         yield f"Tokens: {sent}, {usage.output_tokens:,} out.{cost}"
     if usage.unmetered:
         requests = counted(usage.unmetered, "request")
-        yield f"Not counted in tokens or cost: {requests} for which the server reported no usage."
+        yield f"Not counted in tokens or cost: {requests} whose usage was not reported."
 
 
 def call_counts(calls: Calls) -> str:

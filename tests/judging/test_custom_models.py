@@ -1,3 +1,4 @@
+import asyncio
 import json
 import re
 import time
@@ -90,6 +91,23 @@ def test_a_run_is_stored_under_the_models_own_description_and_not_as_embedded(cl
     described = {"model": "mine", "version": "1", "class": "Answering", "method": "answer", "judges": ["ok"]}
     assert run.models == {"mine": described}
     assert "screening" not in cli("runs", "show", "latest").stdout
+
+
+def test_the_summary_says_that_tokens_are_not_counted_and_blames_no_server(cli):
+    verdicts(Answering())
+    summary = " ".join(cli("runs", "show", "latest").stdout.split())
+    assert "2 requests whose usage was not reported" in summary
+
+
+def test_run_async_awaits_a_model_on_the_callers_own_loop():
+    class OnThisLoop(Scripted):
+        async def answer(self, question):
+            return asyncio.get_running_loop() is self.reply
+
+    async def judge():
+        return await graph_engine.run_async(graph(), RECORDS, model=OnThisLoop(asyncio.get_running_loop()))
+
+    assert asyncio.run(judge()).frame["ok"].to_list() == ["yes", "yes"]
 
 
 def test_answers_are_reused_until_the_version_the_class_or_the_question_changes():
