@@ -6,6 +6,7 @@ from typing import Unpack
 import polars as pl
 
 from graph_engine.api.graphs import GraphSource, decider_for
+from graph_engine.api.outputs import check_out, written
 from graph_engine.audits.fidelity.audit import Fidelity, FidelityOptions
 from graph_engine.audits.fidelity.label_warnings import judges_fitted_on
 from graph_engine.audits.fidelity.records import record_fidelity
@@ -29,27 +30,31 @@ def fidelity(
     run: str | None = None,
     labels: LabelSource,
     golden: bool = False,
+    out: str | Path | None = None,
     **options: Unpack[FidelityKeywords],
 ) -> Fidelity:
     """Score a table of verdicts, or a stored run, against labels, and correct its rates.
 
     The labels are a random sample of the conversations unless `golden`. An audit of a run is stored.
+    `disagreements=True` lists each miss and false alarm, and `out` saves that list.
     """
     if (verdicts is None) == (run is None):
         raise refuse("an audit needs one source of verdicts", "give either --verdicts TABLE or --run ID")
-    settings, decider = resolve(FidelityOptions, {**options, "golden": golden}), decider_for(graph)
+    check_out(out, verdicts, labels)
+    given = {**options, "golden": golden, **({"disagreements": True} if out else {})}
+    settings, decider = resolve(FidelityOptions, given), decider_for(graph)
     design = RateOptions(weight=settings.weight, cluster=settings.cluster)
     reference = read_labels(labels, decider.graph)
     if verdicts is not None:
-        return Fidelity(decide_table(decider, verdicts, design), reference, settings)
+        return written(Fidelity(decide_table(decider, verdicts, design), reference, settings), out)
     with Store(settings.store, create=False) as store:
         run = find_run(store, str(run)).id
         _require_same_judges(decider.graph, run_graph(store, run), run)
         labelled = read_judged(store, run, set(reference.rows["id"]))
         taught = judges_fitted_on(decider.graph, (judged.conversation for judged in labelled))
-        found = Fidelity(load_result(store, run, design, decider), reference, settings, taught)
+        found = Fidelity(load_result(store, run, design, decider), reference, settings, taught, store)
         record_fidelity(store, run, found)
-        return found
+        return written(found, out)
 
 
 def _require_same_judges(graph: Graph, ran: Graph, run: str) -> None:

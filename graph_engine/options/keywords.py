@@ -152,6 +152,7 @@ class CalibrateKeywords(StoreKeywords, ModelChoiceKeywords, MethodKeywords, tota
 
 class FidelityKeywords(StoreKeywords, WeightKeywords, total=False):
     not_blind: bool | None
+    disagreements: bool | None
     precision: Share | None
     min_ndr: Share | Sequence[Share] | Mapping[str, Share] | None
 

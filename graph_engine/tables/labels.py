@@ -1,6 +1,6 @@
 """A user's table of labels: what people, or a better model, say of some conversations."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -8,7 +8,7 @@ import polars as pl
 
 from graph_engine.definitions.graph import Graph
 from graph_engine.errors import did_you_mean
-from graph_engine.tables.columns import SAMPLE_CLUSTER, SAMPLE_WEIGHT
+from graph_engine.tables.columns import SAMPLE_CLUSTER, SAMPLE_WEIGHT, as_text
 from graph_engine.tables.fields import slice_values
 from graph_engine.tables.files import TableFile, read_table
 from graph_engine.tables.verdict_table import (
@@ -27,6 +27,7 @@ LabelSource = str | Path | pl.DataFrame
 
 STATE = "state"
 RATER = "rater"
+NOTE = "note"
 
 _FROM_A_RUN = "the labels look like a table that --out wrote: each verdict left in it counts as a label"
 _NO_LABEL = [Verdict.ERROR.value, Verdict.SKIPPED.value, Verdict.NOT_ASSESSED.value]
@@ -44,6 +45,13 @@ class Labels:
     clusters: Mapping[str, str] = field(default_factory=dict)
     """The `sample.cluster` of each conversation that has one."""
     with_severity: Collection[str] = ()
+    notes: Mapping[tuple[str, str | None], Sequence[str]] = field(default_factory=dict)
+    """By id and name, or by id and None where the note is about the whole conversation."""
+
+    def note(self, conversation: str, names: Iterable[str]) -> str | None:
+        """All that the raters wrote about these names, and then about the whole conversation."""
+        found = (text for name in (*names, None) for text in self.notes.get((conversation, name), ()))
+        return "\n".join(dict.fromkeys(found)) or None
 
     @property
     def several_raters(self) -> bool:
@@ -81,12 +89,19 @@ class Labels:
         return settled.when((commonest == no) & (major < lesser)).then(pl.lit(MINOR.value))
 
 
-def read_labels(source: LabelSource, graph: Graph, *, excerpt: bool = False) -> Labels:
+def note_column(name: str) -> str:
+    return f"{name}.{NOTE}"
+
+
+def read_labels(
+    source: LabelSource, graph: Graph, *, excerpt: bool = False, other: Graph | None = None
+) -> Labels:
     """`id`; a column for any judge, node or end state, or `state`; optionally `rater` and `sample.weight`.
 
     Where the graph is an `excerpt` of the one that was labelled, a column named like its judges is no slip.
+    Nor is a column for the `other` graph of a diff, and a table that has one may have none for this graph.
     """
-    known = [*graph.judges, *graph.nodes, *graph.states, *([STATE] if graph.states else [])]
+    known = _names(graph)
     file = read_table(source, ["id", *known])
     id_column = require_columns(file, ["id"], "a label table needs")["id"]
     rater = None if RATER in known else file.column(RATER)
@@ -103,9 +118,11 @@ def read_labels(source: LabelSource, graph: Graph, *, excerpt: bool = False) -> 
         for column in columns
     ]
     columns = [column for column in columns if column.is_not_null().any()]
-    used = {id_column, rater, weight, cluster, *judged.values(), *found.values()}
+    noted = _note_columns(file, known)
+    theirs = _columns_for(file, other) if other else set()
+    used = {id_column, rater, weight, cluster, *judged.values(), *found.values(), *noted.values(), *theirs}
     spare = [name for name in file.frame.columns if name not in used]
-    if not columns:
+    if not (columns or theirs):
         fix = f"fill in a column for any of: {', '.join(known[:40])}"
         raise file.refuse(f"this table has no labels for {graph.label}", "".join(_hints(spare, known)) or fix)
     rows = pl.DataFrame([ids, _weights(file, weight, ids), *columns])
@@ -120,7 +137,37 @@ def read_labels(source: LabelSource, graph: Graph, *, excerpt: bool = False) -> 
         warnings,
         _clusters(file, cluster, ids) if cluster else {},
         graph.with_severity,
+        _notes(file, noted, ids),
     )
+
+
+def _names(graph: Graph) -> list[str]:
+    return [*graph.judges, *graph.nodes, *graph.states, *([STATE] if graph.states else [])]
+
+
+def _columns_for(file: TableFile, graph: Graph) -> set[str]:
+    names = _names(graph)
+    found = [*map(file.column, names), *judge_columns(file, graph).values()]
+    return {*filter(None, found), *_note_columns(file, names).values()}
+
+
+def _note_columns(file: TableFile, known: Sequence[str]) -> dict[str | None, str]:
+    """A column that is itself a judge's or a node's, such as `left_note`, holds labels and not notes."""
+    taken = set(map(file.column, known))
+    titles: dict[str | None, str] = {None: NOTE, **{name: note_column(name) for name in known}}
+    found = {name: file.column(title) for name, title in titles.items()}
+    return {name: column for name, column in found.items() if column and column not in taken}
+
+
+def _notes(
+    file: TableFile, columns: Mapping[str | None, str], ids: pl.Series
+) -> dict[tuple[str, str | None], list[str]]:
+    notes: dict[tuple[str, str | None], list[str]] = {}
+    for name, column in columns.items():
+        for conversation, cell in zip(ids, file.frame[column], strict=True):
+            if text := (as_text(cell) or "").strip():
+                notes.setdefault((conversation, name), []).append(text)
+    return notes
 
 
 def _labels(file: TableFile, column: str, name: str, graph: Graph) -> pl.Series:

@@ -2,11 +2,13 @@
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
+from pathlib import Path
 from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field
 
 from graph_engine.audits.fidelity.answers import beneath, beneath_rates
+from graph_engine.audits.fidelity.disagreements import Disagreement, disagreement_table, find_disagreements
 from graph_engine.audits.fidelity.label_warnings import (
     label_warnings,
     not_random,
@@ -20,6 +22,8 @@ from graph_engine.audits.fidelity.scores import Score, score_names
 from graph_engine.errors import did_you_mean, refuse
 from graph_engine.options.settings import Limits, StoreOptions
 from graph_engine.results.result import Result
+from graph_engine.store.database import Store
+from graph_engine.tables.files import write_table
 from graph_engine.tables.labels import STATE, Labels
 
 _ALL = "*"
@@ -52,6 +56,7 @@ class FidelityOptions(StoreOptions):
     cluster: str | None = None
     golden: bool = False
     not_blind: bool = False
+    disagreements: bool = False
     precision: Annotated[float, BeforeValidator(_share), Field(gt=0, lt=0.5)] = 0.05
     min_ndr: Annotated[Limits, BeforeValidator(_named_limits)] = Field(default_factory=dict)
 
@@ -72,13 +77,20 @@ class Fidelity:
     """`nodes` scores each judge, node and end state, and `rates` corrects each rate. See `to_dict`."""
 
     def __init__(
-        self, result: Result, labels: Labels, options: FidelityOptions, taught: Sequence[str] = ()
+        self,
+        result: Result,
+        labels: Labels,
+        options: FidelityOptions,
+        taught: Sequence[str] = (),
+        store: Store | None = None,
     ) -> None:
-        """`taught` names the judges that have the labelled conversations as examples."""
+        """`taught` names the judges that have the labelled conversations as examples. `store` has the run."""
         sample = Sample(result, labels)
         self.result, self.options, self._taught = result, options, taught
         self.labelled, self.unmatched = len(sample), sample.unmatched
         self.nodes = score_names(sample)
+        self.disagreements = find_disagreements(sample, store) if options.disagreements else None
+        """Each miss and false alarm of `nodes`. None unless they were asked for."""
         self.rates = {
             name: audit_rate(sample, name, golden=options.golden, precision=options.precision)
             for name in result.graph.rates
@@ -106,8 +118,18 @@ class Fidelity:
         """Whether the `labels` that bear on something which reads these names are plainly not random."""
         return bool(self.skew or (labels < self.labelled and {STATE, *reads} & self._patchy.keys()))
 
+    def listed(self) -> list[Disagreement]:
+        if self.disagreements is None:
+            raise refuse("this audit did not list its disagreements", "give `fidelity` disagreements=True")
+        return self.disagreements
+
+    def write(self, path: str | Path) -> None:
+        """Save the disagreements as CSV, JSON Lines or Parquet, by the ending."""
+        write_table(disagreement_table(self.listed()), Path(path))
+
     def to_dict(self) -> dict[str, Any]:
         graph, run = self.result.graph, self.result.run
+        listed = [one.to_dict() for one in self.disagreements or ()]
         return {
             "graph": {"name": graph.name, "version": graph.version, "fingerprint": graph.fingerprint},
             "run": run and run.id,
@@ -120,6 +142,7 @@ class Fidelity:
             "rates": {name: self.rates[name].to_dict() for name in sorted(self.rates)},
             "ranking": {name: list(map(asdict, self.ranking[name])) for name in sorted(self.ranking)},
             "gates": [asdict(gate) | {"passed": gate.passed} for gate in self.gates],
+            **({"disagreements": listed} if self.options.disagreements else {}),
             "warnings": self.warnings,
         }
 

@@ -1,6 +1,6 @@
 """Each judge, node, end state and rate, scored against the labels."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -29,6 +29,10 @@ class Score:
     """Conversations whose labels bear on this and leave it open. Nor are they in the counts."""
     worst_ndr: float | None
     """With every unknown verdict taken as wrong."""
+    said: Codes = field(compare=False, repr=False)
+    """The verdicts' code for each row of the sample."""
+    truth: Codes = field(compare=False, repr=False)
+    """The labels' code for each row of the sample."""
     derived: bool = True
     alpha: float | None = None
 
@@ -80,9 +84,8 @@ def _score(sample: Sample, kind: str, said: Codes, truth: Codes, positive: bool)
     found, real = said == int(positive), truth == int(positive)
     counts = confusion(found, real, sample.weights * (settled & judged), sample.clusters)
     worst = confusion(np.where(judged, found, ~real), real, sample.weights * settled)
-    return Score(
-        kind, positive, counts, int((settled & ~judged).sum()), int((truth == UNKNOWN).sum()), worst.ndr
-    )
+    unknown, unsettled = int((settled & ~judged).sum()), int((truth == UNKNOWN).sum())
+    return Score(kind, positive, counts, unknown, unsettled, worst.ndr, said, truth)
 
 
 def _is_hit(outcomes: Codes) -> Codes:
