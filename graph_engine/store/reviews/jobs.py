@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Select, case, exists, func, insert, select, update
+from sqlalchemy import ColumnElement, Connection, Select, case, delete, exists, func, insert, select, update
 
 from graph_engine.store.database import insert_new
 from graph_engine.store.reviews.samples import Stage, timestamp
@@ -24,7 +24,8 @@ class Job:
     holder: str | None
 
 
-_OPEN = select(*(jobs.c[name] for name in Job.__dataclass_fields__)).where(jobs.c.done_at.is_(None))
+_ALL = select(*(jobs.c[name] for name in Job.__dataclass_fields__))
+_OPEN = _ALL.where(jobs.c.done_at.is_(None))
 _ITEM = (items.c.sample == jobs.c.sample) & (items.c.conversation == jobs.c.conversation)
 
 
@@ -51,17 +52,33 @@ def held_job(connection: Connection, person: str) -> Job | None:
 
 def free_job(connection: Connection, person: str, tier: int, stages: Collection[Stage]) -> Job | None:
     """The next job that this person may take: escalations first, then in each sample's random order."""
-    passed = exists().where(handouts.c.job == jobs.c.id, handouts.c.person == person, handouts.c.passed)
     query = (
-        _OPEN.join(items, _ITEM)
+        _open_to(person, tier, stages)
+        .join(items, _ITEM)
         .join(samples, samples.c.id == jobs.c.sample)
-        .where(jobs.c.stage.in_([stage.value for stage in stages]), jobs.c.above_tier < tier)
-        .where(jobs.c.holder.is_(None) | (jobs.c.held_until < timestamp()), ~passed, ~_barred(person))
+        .where(jobs.c.holder.is_(None) | (jobs.c.held_until < timestamp()), ~_passed(person))
         .order_by(
             case((jobs.c.stage == Stage.ESCALATION.value, 0), else_=1), samples.c.drawn_at, items.c.place
         )
     )
     return next(iter(_jobs(connection, query.limit(1))), None)
+
+
+def jobs_for(
+    connection: Connection, person: str, tier: int, stages: Collection[Stage], *, passed: bool
+) -> list[Job]:
+    """The open jobs that this person is allowed: those that they passed on, or the others."""
+    query = _open_to(person, tier, stages)
+    return _jobs(connection, query.where(_passed(person) if passed else ~_passed(person)))
+
+
+def _open_to(person: str, tier: int, stages: Collection[Stage]) -> Select[Any]:
+    theirs = jobs.c.stage.in_([stage.value for stage in stages])
+    return _OPEN.where(theirs, jobs.c.above_tier < tier, ~_barred(person))
+
+
+def _passed(person: str) -> ColumnElement[bool]:
+    return exists().where(handouts.c.job == jobs.c.id, handouts.c.person == person, handouts.c.passed)
 
 
 def is_barred(connection: Connection, job: Job, person: str) -> bool:
@@ -117,6 +134,30 @@ def hand_back(connection: Connection, job: Job, person: str) -> None:
     theirs = (handouts.c.job == job.id) & (handouts.c.person == person)
     connection.execute(update(handouts).where(theirs).values(passed=True))
     _change(connection, job, holder=None, held_until=None)
+
+
+def clear_passes(connection: Connection, passed: Collection[Job], person: str) -> None:
+    theirs = handouts.c.job.in_([job.id for job in passed]) & (handouts.c.person == person)
+    connection.execute(update(handouts).where(theirs).values(passed=False))
+
+
+def last_done(connection: Connection, person: str) -> Job | None:
+    done = _ALL.where(jobs.c.holder == person, jobs.c.done_at.is_not(None))
+    return next(iter(_jobs(connection, done.order_by(jobs.c.done_at.desc()).limit(1))), None)
+
+
+def was_followed_up(connection: Connection, job: Job) -> bool:
+    """Whether anyone has been shown the escalation or the audit of this job's item."""
+    return bool(connection.scalar(select(exists().where(_follow_ups(job), handouts.c.job == jobs.c.id))))
+
+
+def drop_follow_ups(connection: Connection, job: Job) -> None:
+    connection.execute(delete(jobs).where(_follow_ups(job)))
+
+
+def _follow_ups(job: Job) -> ColumnElement[bool]:
+    later = jobs.c.stage.in_([Stage.ESCALATION.value, Stage.AUDIT.value])
+    return (jobs.c.sample == job.sample) & (jobs.c.conversation == job.conversation) & later
 
 
 def finish(connection: Connection, job: Job, person: str) -> None:

@@ -1,13 +1,15 @@
-"""The people who review, and their tokens. Only a token's hash is kept."""
+"""The people who review, their tokens and their sessions. Only the hash of a secret is kept."""
 
 import hashlib
 import secrets
 from dataclasses import dataclass
+from datetime import timedelta
 from enum import StrEnum
 
-from sqlalchemy import Connection, Row, insert, select, update
+from sqlalchemy import Connection, Row, delete, insert, select, update
 
-from graph_engine.store.reviews.schema import jobs, people
+from graph_engine.store.reviews.samples import timestamp
+from graph_engine.store.reviews.schema import jobs, people, sessions
 
 
 class ReviewerRole(StrEnum):
@@ -43,13 +45,37 @@ def insert_person(connection: Connection, person: Person) -> None:
 def replace_token(connection: Connection, name: str) -> str:
     token = "review_" + secrets.token_urlsafe(32)
     connection.execute(update(people).where(people.c.name == name).values(token_hash=_hash(token)))
+    _end_sessions(connection, name)
     return token
 
 
 def drop_token(connection: Connection, name: str) -> None:
     connection.execute(update(people).where(people.c.name == name).values(token_hash=None))
+    _end_sessions(connection, name)
     held = (jobs.c.holder == name) & jobs.c.done_at.is_(None)
     connection.execute(update(jobs).where(held).values(holder=None, held_until=None))
+
+
+def start_session(connection: Connection, name: str, duration: timedelta) -> str:
+    connection.execute(delete(sessions).where(sessions.c.expires_at < timestamp()))
+    secret = secrets.token_urlsafe(32)
+    row = {"secret_hash": _hash(secret), "person": name, "expires_at": timestamp(duration)}
+    connection.execute(insert(sessions), row)
+    return secret
+
+
+def person_in_session(connection: Connection, secret: str) -> Person | None:
+    live = (sessions.c.secret_hash == _hash(secret)) & (sessions.c.expires_at > timestamp())
+    row = connection.execute(select(people).join(sessions).where(live)).first()
+    return _person(row) if row else None
+
+
+def end_session(connection: Connection, secret: str) -> None:
+    connection.execute(delete(sessions).where(sessions.c.secret_hash == _hash(secret)))
+
+
+def _end_sessions(connection: Connection, name: str) -> None:
+    connection.execute(delete(sessions).where(sessions.c.person == name))
 
 
 def update_tier(connection: Connection, name: str, tier: int) -> None:

@@ -8,7 +8,7 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, delete, func, insert, select, update
 
-from graph_engine.store.reviews.schema import golden, golden_versions, items, labels, samples
+from graph_engine.store.reviews.schema import golden, golden_versions, items, labels, own_labels, samples
 from graph_engine.store.schema import judged
 from graph_engine.verdict import VerdictOrMinor, verdict_or_minor
 
@@ -105,10 +105,12 @@ def labels_by_item(
 
 
 def count_labels(connection: Connection, *, run: str | None = None, conversation: str | None = None) -> int:
-    """The labels on a run's samples, or on a conversation."""
+    """The labels on a run, or on a conversation, from the review loop and from `label`."""
     chosen = samples.c.run == run if conversation is None else labels.c.conversation == conversation
     joined = labels.join(samples, samples.c.id == labels.c.sample)
-    return connection.execute(select(func.count()).select_from(joined).where(chosen)).scalar_one()
+    reviewed = connection.execute(select(func.count()).select_from(joined).where(chosen)).scalar_one()
+    own = own_labels.c.run == run if conversation is None else own_labels.c.conversation == conversation
+    return reviewed + sum(map(len, connection.scalars(select(own_labels.c.answers).where(own))))
 
 
 def golden_dates(connection: Connection) -> dict[int, str]:

@@ -30,6 +30,14 @@ people = Table(
     Column("token_hash", Text, unique=True),
 )
 
+sessions = Table(
+    "review_sessions",
+    METADATA,
+    Column("secret_hash", Text, primary_key=True),
+    Column("person", Text, ForeignKey("review_people.name"), nullable=False),
+    Column("expires_at", Text, nullable=False),
+)
+
 samples = Table(
     "review_samples",
     METADATA,
@@ -114,4 +122,18 @@ golden = Table(
     Column("weight", Float),
     _of_an_item(),
     Index("review_golden_by_item", "sample", "conversation"),
+)
+
+own_labels = Table(
+    "own_labels",
+    METADATA,
+    Column("run", Text, primary_key=True),
+    Column("conversation", Text, primary_key=True),
+    Column("questions", Text, primary_key=True),
+    Column("share", Float, nullable=False),
+    Column("priority", Float, nullable=False),
+    Column("answers", JSON, nullable=False),
+    Column("note", Text, nullable=False),
+    Column("given_at", Text),
+    ForeignKeyConstraint(["run", "conversation"], ["judged.run", "judged.id"], ondelete="CASCADE"),
 )

@@ -1,7 +1,19 @@
-"""Erasures under way, the end of rows written after an erasure, and each run's marks on failed calls."""
+"""Erasures under way, the end of rows written after one, marks on failed calls, sessions and own labels."""
 
 from alembic import op
-from sqlalchemy import JSON, Column, ForeignKey, Text, column, select, table, text, update
+from sqlalchemy import (
+    JSON,
+    Column,
+    Float,
+    ForeignKey,
+    ForeignKeyConstraint,
+    Text,
+    column,
+    select,
+    table,
+    text,
+    update,
+)
 
 revision = "0004"
 down_revision = "0003"
@@ -27,8 +39,30 @@ def upgrade() -> None:
     )
     op.create_table("unscrubbed", Column("mark", Text, primary_key=True))
     op.add_column("judged", Column("failure_marks", JSON))
+    _add_review_tables()
     _warn_of_orphans()
     _clear_orphans()
+
+
+def _add_review_tables() -> None:
+    op.create_table(
+        "review_sessions",
+        Column("secret_hash", Text, primary_key=True),
+        Column("person", Text, ForeignKey("review_people.name"), nullable=False),
+        Column("expires_at", Text, nullable=False),
+    )
+    op.create_table(
+        "own_labels",
+        Column("run", Text, primary_key=True),
+        Column("conversation", Text, primary_key=True),
+        Column("questions", Text, primary_key=True),
+        Column("share", Float, nullable=False),
+        Column("priority", Float, nullable=False),
+        Column("answers", JSON, nullable=False),
+        Column("note", Text, nullable=False),
+        Column("given_at", Text),
+        ForeignKeyConstraint(["run", "conversation"], ["judged.run", "judged.id"], ondelete="CASCADE"),
+    )
 
 
 def _warn_of_orphans() -> None:
