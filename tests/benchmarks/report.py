@@ -101,7 +101,7 @@ def main(size):
         counted = graph_engine.load_run(store=store).summary.causes["no_missing_data"]
         print(f"{size:,} conversations of {BUSINESSES:,} businesses; reading their rates: {reading:.1f} s")
         print(f"page and lists: {whole:.1f} s ({whole / reading:.1f}x), {page.stat().st_size / 1e6:.1f} MB")
-        print(f"one merchant's page: {one:.1f} s ({one / reading:.1f}x)")
+        print(f"one business's page: {one:.1f} s ({one / reading:.1f}x)")
         print(f"conversations that lack data: {listed:,} listed, {counted:,} counted")
 
 

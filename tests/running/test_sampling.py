@@ -51,11 +51,11 @@ def covered(samples, truth, **options):
     ) / len(slices)
 
 
-@pytest.mark.parametrize(("merchants", "size", "typical"), [(8, 100, 0.8), (60, 80, 0.7), (60, 200, 0.97)])
-def test_a_stratified_samples_interval_covers_the_full_runs_rate(project, merchants, size, typical):
-    rng = random.Random(merchants + size)
-    quality = [rng.betavariate(8 * typical, 8 * (1 - typical)) for _ in range(merchants)]
-    owners = rng.choices(range(merchants), [1 / (rank + 1) for rank in range(merchants)], k=1500)
+@pytest.mark.parametrize(("businesses", "size", "typical"), [(8, 100, 0.8), (60, 80, 0.7), (60, 200, 0.97)])
+def test_a_stratified_samples_interval_covers_the_full_runs_rate(project, businesses, size, typical):
+    rng = random.Random(businesses + size)
+    quality = [rng.betavariate(8 * typical, 8 * (1 - typical)) for _ in range(businesses)]
+    owners = rng.choices(range(businesses), [1 / (rank + 1) for rank in range(businesses)], k=1500)
     strata = {f"c{n}": owner for n, owner in enumerate(owners)}
     ok = {id: rng.random() < quality[owner] for id, owner in strata.items()}
     draws = (draw(strata, size, seed) for seed in range(400))

@@ -174,7 +174,7 @@ def test_the_lists_and_the_drawn_counts_of_a_lazy_run_are_marked_as_partial(proj
     assert ("counts of judges and nodes may be too low" in page.read_text()) == lazy
 
 
-def test_a_merchant_reads_the_customers_words_and_its_own_codes_but_never_a_reason():
+def test_a_business_reads_the_customers_words_and_its_own_codes_but_never_a_reason():
     write("context/acorn/catalog/tents.csv", "sku,name\nAB1234,Tent\n")
     judge = "no_missing_data: {question: Supplied, evidence: true}"
     graph = write("g.yaml", f"name: g\nversion: 1\njudges:\n  {judge}\nrates: {{known: no_missing_data}}\n")

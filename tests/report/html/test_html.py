@@ -102,7 +102,7 @@ def test_a_diff_of_graphs_alone_has_a_page():
     assert "to <b>partial resolution</b>" in page
 
 
-def test_a_merchant_gets_nothing_of_other_businesses_of_customers_or_of_the_team(cli):
+def test_a_business_gets_nothing_of_other_businesses_of_customers_or_of_the_team(cli):
     write("context/acorn/info/policy.md", POLICY + "\n# Delivery\n\nDelivery costs $1,250.00.\n")
     own = asking(
         "+15550107777", "=Gift wrap order 88231 for jo@mail.example at 12 Elm Road?", plan="METADATA"
