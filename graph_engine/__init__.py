@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from graph_engine.conversations.transcript import Turn as Turn
     from graph_engine.definitions.graph import Graph as Graph
     from graph_engine.diffing.diff import Diff as Diff
+    from graph_engine.errors import BatchPending as BatchPending
     from graph_engine.errors import InputError as InputError
     from graph_engine.errors import RunStopped as RunStopped
     from graph_engine.insights.explain import ConversationExplanation as ConversationExplanation
@@ -52,6 +53,7 @@ if TYPE_CHECKING:
 _HOMES = {
     "Adjudication": "review.adjudications",
     "AdjudicationKind": "review.adjudications",
+    "BatchPending": "errors",
     "Calibration": "scoring.calibration",
     "CheckResult": "logic.check_result",
     "Conversation": "conversations.transcript",

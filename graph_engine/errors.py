@@ -1,9 +1,10 @@
 """Errors that say where, what, and what to do."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from difflib import get_close_matches
+from pathlib import Path
 from typing import Any
 
 from context_store import errors as context_errors
@@ -69,6 +70,40 @@ class InputError(GraphEngineError):
 
 class RunStopped(GraphEngineError):
     """Judging cannot go on (a bad key, no quota, a spent budget). What was judged so far is kept."""
+
+
+class BatchPending(GraphEngineError):
+    """Requests wait in files. The answers so far are stored, and the same call goes on from them."""
+
+    def __init__(
+        self, pending: int, requests: Sequence[Path], warnings: Sequence[str], usage: Mapping[str, Any]
+    ) -> None:
+        super().__init__(pending, requests, warnings, usage)
+        self.pending = pending
+        self.requests = tuple(requests)
+        """The files that hold just the `pending` requests."""
+        self.warnings = tuple(warnings)
+        self.usage = usage
+        """Of the results that this round stored."""
+
+    def __str__(self) -> str:
+        stored, cost = self.usage["requests"], self.usage["cost"]
+        paid = "" if cost is None else f", at a cost of ${cost:,.4f}"
+        lines = [
+            *([f"Answers stored in this round: {stored:,}{paid}."] if stored else []),
+            f"Requests that wait for an answer: {self.pending:,}.",
+            *(f"  {path}" for path in self.requests),
+            "Save their results in the same folder, as results*.jsonl, and give the same command again.",
+        ]
+        return "\n".join(lines)
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "pending": self.pending,
+            "requests": [str(path) for path in self.requests],
+            "usage": dict(self.usage),
+            "warnings": list(self.warnings),
+        }
 
 
 class IgnoredOptionWarning(UserWarning):

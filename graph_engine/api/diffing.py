@@ -22,6 +22,7 @@ from graph_engine.models.usage import Usage
 from graph_engine.options.keywords import DiffKeywords
 from graph_engine.options.project import resolve
 from graph_engine.options.settings import (
+    BatchOptions,
     ChangeOptions,
     ContextOptions,
     ExecutorOptions,
@@ -40,7 +41,13 @@ from graph_engine.store.database import Store
 from graph_engine.store.runs import RUN_REFERENCE
 
 _READING = {*ReadOptions.model_fields, *SelectOptions.model_fields}
-_JUDGING = {*ContextOptions.model_fields, *JudgingOptions.model_fields, *ExecutorOptions.model_fields, "lazy"}
+_JUDGING = {
+    *ContextOptions.model_fields,
+    *JudgingOptions.model_fields,
+    *BatchOptions.model_fields,
+    *ExecutorOptions.model_fields,
+    "lazy",
+}
 _MEASURING = {*RateOptions.model_fields, *ChangeOptions.model_fields}
 _ON_A_RUN = "on a stored run", "give it to `graph-engine run`"
 _NEEDS_DATA = "add --verdicts TABLE or --conversations FILE, or compare two runs"

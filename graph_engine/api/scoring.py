@@ -24,6 +24,7 @@ from graph_engine.options.keywords import (
 )
 from graph_engine.options.project import resolve, warn_ignored
 from graph_engine.options.settings import (
+    BatchOptions,
     ContextOptions,
     JudgingOptions,
     ReadOptions,
@@ -48,7 +49,7 @@ from graph_engine.scoring.scores import (
 from graph_engine.store.database import Store
 from graph_engine.tables.files import TableFile, read_table
 
-_SHARED = (StoreOptions, ReadOptions, SelectOptions, ContextOptions, JudgingOptions)
+_SHARED = (StoreOptions, ReadOptions, SelectOptions, ContextOptions, JudgingOptions, BatchOptions)
 _ONLY_FOR_GRAPHS: dict[str, Any] = {"judges": {}} | {
     name: default for name, default in Settings() if not any(name in group.model_fields for group in _SHARED)
 }

@@ -16,6 +16,7 @@ from rich.console import RenderableType
 
 from graph_engine.cli.flags import Flags, as_options
 from graph_engine.errors import (
+    BatchPending,
     GraphEngineError,
     IgnoredOptionWarning,
     InputError,
@@ -35,6 +36,7 @@ class Status(IntEnum):
     FAILED = 1
     BAD_INPUT = 2
     FAILED_CALLS = 3
+    WAITING = 4
     INTERRUPTED = 130
 
 
@@ -57,7 +59,10 @@ def command(*groups: Flags) -> Callable[[Callable[..., Output]], Callable[..., N
             with _errors_printed(as_json), _ignored_options_printed(), reported_as_input():
                 options = as_options({name: given.pop(name) for name in shared})
                 _protect_inputs(given)
-                output = function(**given, **({"options": options} if shared else {}))
+                try:
+                    output = function(**given, **({"options": options} if shared else {}))
+                except BatchPending as batch:
+                    output = Output(batch.to_dict(), str(batch), Status.WAITING, batch.warnings)
             _print(output, as_json)
             raise typer.Exit(output.status)
 

@@ -86,6 +86,10 @@ MODEL = group(
     trials=(int, "N", "Ask each question this many times. Default: 1."),
     encoder=(Path, "DIR", "A folder that holds the embedded model, in place of the download."),
 )
+BATCH = group(
+    "Model",
+    batch_dir=(Path, "DIR", "Send nothing: write request files here, and read results*.jsonl from here."),
+)
 LAZY = group("Model", lazy=(bool, None, "Ask only the judges that can still change the end state or a rate."))
 RATES = group(
     "Rates",
@@ -106,7 +110,7 @@ EXECUTOR = group(
     ray_address=(str, "ADDRESS", "A running Ray cluster. Without it, one is started on this machine."),
     workers=(int, "N", "Ray workers. They share the limits and the budget. Default: 2."),
 )
-JUDGING = (STORE, READING, SELECTING, FACTS, MODEL, LAZY, EXECUTOR)
+JUDGING = (STORE, READING, SELECTING, FACTS, MODEL, BATCH, LAZY, EXECUTOR)
 
 
 def as_options(given: Mapping[str, Any]) -> dict[str, Any]:

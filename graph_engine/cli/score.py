@@ -28,7 +28,9 @@ ENDPOINT = {
 }
 
 
-@command(flags.STORE, METHOD, ALIGNMENT, flags.READING, flags.SELECTING, flags.FACTS, ENDPOINT, TRIALS)
+@command(
+    flags.STORE, METHOD, ALIGNMENT, flags.READING, flags.SELECTING, flags.FACTS, ENDPOINT, flags.BATCH, TRIALS
+)
 def score(
     rubric: Annotated[
         str | None, typer.Argument(metavar="RUBRIC", help="A file, `name@version` or `name`.")

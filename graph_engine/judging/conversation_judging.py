@@ -14,6 +14,7 @@ from graph_engine.judging.model import ChatModel, Model, together
 from graph_engine.judging.rubrics.grader import Grader
 from graph_engine.judging.rubrics.grading import Grading
 from graph_engine.judging.rules import decide_by_code
+from graph_engine.models.usage import WAITING
 from graph_engine.store.answers import AnswerCache
 from graph_engine.verdict import Judgment, Verdict, VerdictOrMinor
 
@@ -43,6 +44,15 @@ class ConversationJudging:
         return {
             name: judge_result.judgment.verdict_or_minor for name, judge_result in self.judge_results.items()
         }
+
+    @property
+    def waiting(self) -> bool:
+        """Whether a request that was needed is in a batch, and has no result yet."""
+        return any(
+            part.judgment.cause == WAITING
+            for judge_result in self.judge_results.values()
+            for part in judge_result.answers or [judge_result]
+        )
 
     async def judge(self, names: Collection[str]) -> None:
         """Give these judges their results, asking the models for whatever is not stored."""

@@ -103,14 +103,14 @@ class Prompts:
         if judge.severity:
             # It continues the question's last section, which names the keys of the reply.
             tail = f"{tail.rstrip()}\n{self._render('severity')}"
-        return self.ending_with(tail, evidence=judge.evidence)
+        return self.ending_with(tail, evidence=judge.evidence, trial=question.trial)
 
     def for_asks(self) -> Prompt:
         return self.ending_with(self._render("asks"), evidence=False)
 
-    def ending_with(self, tail: str, *, evidence: bool) -> Prompt:
+    def ending_with(self, tail: str, *, evidence: bool, trial: int = 0) -> Prompt:
         shared = (self._transcript, self._evidence) if evidence else (self._transcript,)
-        return Prompt(self._instructions, shared, tail)
+        return Prompt(self._instructions, shared, tail, trial)
 
     def _render(self, name: str, **values: object) -> str:
         return self._templates.render(name, mark=self.mark, **values)

@@ -9,7 +9,8 @@ from graph_engine.models.usage import Usage
 class Pricer:
     """Prices replies at the user's price, else at the provider's list price, else not at all."""
 
-    def __init__(self, settings: EndpointSettings) -> None:
+    def __init__(self, settings: EndpointSettings, *, batch: bool = False) -> None:
+        self._batch = batch
         self._settings = settings
         self._may_be_listed = True
 
@@ -36,9 +37,13 @@ class Pricer:
         )
         try:
             url = self._settings.address.public
-            return float(
-                genai_prices.calc_price(tokens, self._settings.model, provider_api_url=url).total_price
+            price = genai_prices.calc_price(
+                tokens,
+                self._settings.model,
+                provider_api_url=url,
+                price_context={"processing": "batch"} if self._batch else None,
             )
+            return float(price.total_price)
         except LookupError:
             self._may_be_listed = False
             return None

@@ -108,6 +108,8 @@ class Prompt:
     system: str
     shared: tuple[str, ...]
     question: str
+    trial: int = 0
+    """It is not sent. It tells apart the requests of a batch that ask the same thing again."""
 
     @property
     def text(self) -> str:

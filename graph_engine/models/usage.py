@@ -78,6 +78,10 @@ MAX_REPLY_BYTES = 8 * 2**20
 """For a model or an agent. It is far above any real reply, and every call in flight may hold this much."""
 
 
+WAITING = "waiting"
+"""The cause of a call whose request is in a batch. No finished run holds it."""
+
+
 class CallFailed(Exception):
     """One call gave no answer. Other calls can go on."""
 

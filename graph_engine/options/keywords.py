@@ -94,6 +94,10 @@ class JudgingKeywords(ModelKeywords, total=False):
     trials: int | None
 
 
+class BatchKeywords(TypedDict, total=False):
+    batch_dir: FilePath | None
+
+
 class ExecutorKeywords(TypedDict, total=False):
     executor: Literal["local", "ray"] | None
     ray_address: str | None
@@ -116,7 +120,7 @@ class InputKeywords(StoreKeywords, ReadKeywords, SelectKeywords, ContextKeywords
     pass
 
 
-class JudgeRunKeywords(InputKeywords, JudgingKeywords, ExecutorKeywords, total=False):
+class JudgeRunKeywords(InputKeywords, JudgingKeywords, BatchKeywords, ExecutorKeywords, total=False):
     """What `run` and `diff` share."""
 
     lazy: bool | None
@@ -134,7 +138,7 @@ class DiffKeywords(JudgeRunKeywords, SliceKeywords, ChangeKeywords):
     pass
 
 
-class ScoreKeywords(InputKeywords, ModelKeywords, MethodKeywords, total=False):
+class ScoreKeywords(InputKeywords, ModelKeywords, BatchKeywords, MethodKeywords, total=False):
     bias: float | None
     calibration: FilePath | None
 

@@ -77,6 +77,8 @@ def _less_other_models(defaults: dict[str, Any], model: str) -> dict[str, Any]:
     """A model that is asked for by name answers every judge: `--model embedded` sends nothing anywhere."""
     same = model == defaults.get("model", model) and model != "embedded"
     dropped = {"judges", *(() if same else _SERVER_OPTIONS - _FOR_ANY_MODEL)}
+    if model == "embedded":
+        dropped.add("batch_dir")
     return {name: value for name, value in defaults.items() if name not in dropped}
 
 

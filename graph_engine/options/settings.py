@@ -170,6 +170,10 @@ class JudgingOptions(ModelOptions):
     max_tokens: NonNegativeInt | None = None
 
 
+class BatchOptions(Section):
+    batch_dir: Path | None = None
+
+
 class ExecutorOptions(Section):
     executor: Annotated[Literal["local", "ray"], keyword("an executor", ["local", "ray"])] = "local"
     ray_address: str | None = None
@@ -192,6 +196,7 @@ class Settings(
     ContextOptions,
     RateOptions,
     JudgingOptions,
+    BatchOptions,
     ExecutorOptions,
     ChangeOptions,
 ):

@@ -44,7 +44,8 @@ class _Local:
         on_progress: Callable[[int], None],
     ) -> Done:
         lazy = decider if self.settings.lazy else None
-        pipeline = Pipeline(self.store, run, assignments, self.settings.evidence_budget, lazy)
+        budget, batched = self.settings.evidence_budget, bool(self.pool.batch)
+        pipeline = Pipeline(self.store, run, assignments, budget, lazy, batched)
         pipeline.on_progress = lambda work: on_progress(work.conversations)
         before = self.pool.usage
         await pipeline.judge(intake)
@@ -55,6 +56,8 @@ def require_executor(store: Store, settings: Settings) -> None:
     if settings.executor == "local":
         if settings.ray_address or settings.workers:
             _refuse_flags_for_ray(settings)
+    elif settings.batch_dir:
+        raise refuse("--batch-dir writes its files from one process, not from Ray", "give --executor local")
     elif own := [name for name, model in settings.models.items() if model.custom is not None]:
         message = f"your own model `{own[0]}` lives in this process, and Ray's workers cannot call it"
         raise refuse(message, 'give executor="local", or serve the model as an OpenAI-compatible endpoint')

@@ -15,7 +15,7 @@ _LEAST_PRICE = 1e-6
 async def judge_lazily(judging: ConversationJudging, assignments: Assignments, decider: Decider) -> None:
     prices = {name: _price(assignment) for name, assignment in assignments.items()}
     await judging.judge(judging.already_answered())
-    while names := decider.next_judges(judging.verdicts, prices):
+    while not judging.waiting and (names := decider.next_judges(judging.verdicts, prices)):
         await judging.judge(names)
     for name in assignments:
         judging.judge_results.setdefault(name, _SKIPPED)

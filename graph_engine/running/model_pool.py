@@ -4,6 +4,8 @@ from collections.abc import Iterator, Mapping
 from contextlib import AsyncExitStack
 from typing import Any, Self
 
+from graph_engine.batches.chat import BatchChat
+from graph_engine.batches.folder import BatchFolder
 from graph_engine.definitions.criterion import Method, Threshold
 from graph_engine.definitions.judge import Judge
 from graph_engine.errors import InputError, Problem, did_you_mean, refuse
@@ -18,7 +20,7 @@ from graph_engine.models.chat import Chat
 from graph_engine.models.endpoint import Endpoint
 from graph_engine.models.settings import EndpointSettings, Price
 from graph_engine.models.usage import Budget, Usage
-from graph_engine.options.settings import EMBEDDED, JudgeChoice, JudgingOptions, ModelOptions
+from graph_engine.options.settings import EMBEDDED, BatchOptions, JudgeChoice, JudgingOptions, ModelOptions
 
 
 class ModelPool:
@@ -30,6 +32,9 @@ class ModelPool:
         self.options = options
         self.templates = templates or Templates.find()
         self.budget = Budget(options.max_calls, options.max_tokens)
+        folder = options.batch_dir if isinstance(options, BatchOptions) else None
+        self.batch = BatchFolder(folder.expanduser(), self.budget) if folder else None
+        """Where every endpoint's requests wait, if they are not sent."""
         self._models: dict[str, Model] = {}
 
     async def __aenter__(self) -> Self:
@@ -37,6 +42,8 @@ class ModelPool:
 
     async def __aexit__(self, *_: object) -> None:
         async with AsyncExitStack() as stack:
+            if self.batch:
+                stack.callback(self.batch.close)
             for model in self._models.values():
                 stack.push_async_callback(model.aclose)
 
@@ -71,6 +78,9 @@ class ModelPool:
         return assignments
 
     def require_keys(self) -> None:
+        if self.batch and self._models and not any(isinstance(one, BatchChat) for one in self._endpoints):
+            message = f"--batch-dir is for an endpoint's model, and `{next(iter(self._models))}` is not one"
+            raise refuse(message, "add --model NAME, with the name of the model that will answer the files")
         for endpoint in self._endpoints:
             endpoint.check()
 
@@ -137,12 +147,15 @@ class ModelPool:
 
             return adapt(name, options.custom, options.concurrency, self.budget, self.templates)
         if options.model != EMBEDDED:
-            return EndpointModel(name, Endpoint(_endpoint_settings(options), self.budget), self.templates)
+            return EndpointModel(name, self._chat(_endpoint_settings(options)), self.templates)
         from graph_engine.judging.embedded.model import Embedded
         from graph_engine.judging.embedded_model import EmbeddedModel
         from graph_engine.models.encoder import Encoder
 
         return EmbeddedModel(name, Embedded(Encoder(options.encoder)))
+
+    def _chat(self, settings: EndpointSettings) -> Chat:
+        return BatchChat(settings, self.budget, self.batch) if self.batch else Endpoint(settings, self.budget)
 
 
 def _endpoint_settings(options: ModelOptions) -> EndpointSettings:

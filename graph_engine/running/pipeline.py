@@ -75,6 +75,8 @@ class Pipeline:
     evidence_budget: int
     lazy: Decider | None = None
     """With a decider, only the judges that can still change its decision are asked."""
+    batched: bool = False
+    """Whether requests go to files. Conversations then go one by one, so that their requests are adjacent."""
     on_progress: Callable[[Work], None] = lambda work: None
     work: Work = field(default_factory=Work)
     _open: dict[str, _Transcript] = field(default_factory=dict)
@@ -82,7 +84,7 @@ class Pipeline:
     async def judge(self, items: Iterable[ReadyConversation]) -> None:
         """After a failure nothing new starts, but the calls in flight finish and are stored."""
         models = {voter.model for assignment in self.assignments.values() for voter in assignment.voters}
-        window = sum(model.concurrency for model in models) + 1
+        window = 1 if self.batched else sum(model.concurrency for model in models) + 1
         active: set[asyncio.Task[None]] = set()
         async with recording(self.store, self.run) as recorder:
             try:
@@ -119,7 +121,8 @@ class Pipeline:
     async def _judge_one(self, item: ReadyConversation, judge_input: JudgeInput, recorder: Recorder) -> None:
         digest = item.conversation.digest
         transcript, filed = self._open[digest], transcript_row(self.run, item.conversation)
-        recorder.file(filed)
+        if not self.batched:
+            recorder.file(filed)
         async with transcript.turn:
             cache = recorder.cache(digest, transcript.answers, of=filed)
             judging = ConversationJudging(judge_input, self.assignments, cache, self.work.calls)
@@ -128,10 +131,11 @@ class Pipeline:
                 if self.lazy
                 else judging.judge(self.assignments)
             )
-        row = judged_row(
-            self.run, item.conversation, item.weight, judge_input.evidence, judging.judge_results
-        )
-        recorder.add(schema.judged, row, of=filed)
+        if not (self.batched and judging.waiting):
+            row = judged_row(
+                self.run, item.conversation, item.weight, judge_input.evidence, judging.judge_results
+            )
+            recorder.add(schema.judged, row, of=filed)
         transcript.users -= 1
         if not transcript.users:
             del self._open[digest]

@@ -1,6 +1,7 @@
 """A run: read, check, judge, store, decide, tally."""
 
 from collections.abc import Collection, Sequence
+from contextlib import ExitStack
 from dataclasses import asdict
 from typing import Any
 
@@ -15,7 +16,7 @@ from graph_engine.results.gates import require_gates
 from graph_engine.running.executor import open_executor, require_executor
 from graph_engine.running.facts import Facts, needs_facts
 from graph_engine.running.intake import Intake
-from graph_engine.running.lifecycle import Progress, stored_run
+from graph_engine.running.lifecycle import OpenRun, Progress, stored_run
 from graph_engine.running.model_pool import ModelPool
 from graph_engine.running.pipeline import Done
 from graph_engine.running.sources import Source
@@ -75,14 +76,27 @@ async def record_runs(
     async with open_executor(
         store, pool, [assignments for _, assignments in graph_assignments], settings
     ) as executor:
-        for decider, assignments in graph_assignments:
-            subject, setup = _subject(decider.graph), _setup(assignments, pool, settings)
-            ids = (item.conversation.id for item in intake)
-            with stored_run(store, subject, setup, ids, len(intake), progress) as run:
+        with ExitStack() as unfinished:
+            for decider, assignments in graph_assignments:
+                subject, setup = _subject(decider.graph), _setup(assignments, pool, settings)
+                ids = (item.conversation.id for item in intake)
+                run = unfinished.enter_context(stored_run(store, subject, setup, ids, len(intake), progress))
                 done = await executor.judge(run.id, decider, assignments, intake, run.report)
                 run.outcome = outcome_of(done, intake, [*decider.graph.warnings, *pool.warnings(assignments)])
-            runs.append(run.id)
-    return runs
+                runs.append(run)
+                if not pool.batch:  # In a batch, no run finishes while another waits.
+                    unfinished.close()
+            finish_round(pool, runs)
+    return [run.id for run in runs]
+
+
+def finish_round(pool: ModelPool, runs: Sequence[OpenRun]) -> None:
+    """Raise `BatchPending` if a request waits. Otherwise the runs warn of what was wrong with the results."""
+    if pool.batch:
+        warnings = dict.fromkeys(warning for run in runs for warning in run.outcome["warnings"])
+        found = pool.batch.finish(pool.usage, list(warnings))
+        for run in runs:
+            run.outcome["warnings"].extend(found)
 
 
 def outcome_of(done: Done, intake: Intake, warnings: Sequence[Problem]) -> dict[str, Any]:

@@ -13,7 +13,7 @@ from graph_engine.running.intake import ReadyConversation
 from graph_engine.running.lifecycle import Progress, stored_run
 from graph_engine.running.model_pool import ModelPool
 from graph_engine.running.pipeline import Done, Pipeline
-from graph_engine.running.run import outcome_of
+from graph_engine.running.run import finish_round, outcome_of
 from graph_engine.running.sources import Source
 from graph_engine.scoring.scorer import Scorer, ScoreSettings
 from graph_engine.store.database import Store
@@ -71,10 +71,12 @@ async def score_conversations(
             with stored_run(store, subject, setup, ids, len(intake), progress) as run:
                 if isinstance(source, StoredConversations):
                     items = source.still_held(items, settings)
-                pipeline = Pipeline(store, run.id, scorer.assignments, settings.evidence_budget)
+                budget = settings.evidence_budget
+                pipeline = Pipeline(store, run.id, scorer.assignments, budget, batched=bool(pool.batch))
                 pipeline.on_progress = lambda work: run.report(work.conversations)
                 await pipeline.judge(items)
                 run.outcome = outcome_of(Done(pipeline.work, pool.usage), intake, scorer.warnings)
+                finish_round(pool, [run])
     return run.id
 
 

@@ -8,14 +8,14 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
 
-from sqlalchemy import Connection, Row, Select, delete, func, insert, select, update
+from sqlalchemy import Connection, Row, Select, delete, exists, func, insert, select, update
 
 from graph_engine.definitions.graph import Graph
 from graph_engine.definitions.stored import restore_graph
 from graph_engine.errors import refuse
 from graph_engine.store.database import Store
 from graph_engine.store.forgotten import add_marks, take_marks
-from graph_engine.store.schema import judged, runs, transcripts
+from graph_engine.store.schema import answers, judged, runs, transcripts
 
 RUN_REFERENCE = re.compile(r"latest(?:~(\d{1,6}))?|run-[0-9a-f]+")
 """A run's id or the start of it; `latest`; or `latest~1` for the finished run before that."""
@@ -67,6 +67,16 @@ def finish_run(store: Store, run: str, outcome: Mapping[str, Any]) -> None:
             store.forgotten |= take_marks(connection, run)
 
     store.retrying(write)
+
+
+def discard_run(store: Store, run: str) -> None:
+    """Drop an unfinished run. Its answers stay, with the transcripts by which `forget` finds them."""
+    answered = exists().where(answers.c.transcript == transcripts.c.transcript)
+    held = exists().where(judged.c.transcript == transcripts.c.transcript, judged.c.id == transcripts.c.id)
+    with store.writing(alone=True) as connection:
+        connection.execute(delete(judged).where(judged.c.run == run))
+        connection.execute(delete(transcripts).where(transcripts.c.first_run == run, ~answered, ~held))
+        connection.execute(delete(runs).where(runs.c.id == run))
 
 
 def take_back(store: Store, run: str, ids: Collection[str]) -> None:

@@ -40,7 +40,7 @@ TAKEN = {
     "convert": fields(settings.ReadOptions),
     "diff": fields(DiffOptions) - {"fail_under", "fail_over"},
     "plan": fields(ScoreSettings),
-    "score": OF_INPUT | OF_GRADING | OF_SCORE,
+    "score": OF_INPUT | OF_GRADING | OF_SCORE | fields(settings.BatchOptions),
     "fidelity": fields(FidelityOptions) - {"golden"},
     "simulate_agent": fields(SimulationOptions),
     "curate": fields(CurationOptions) - {"judges", "trials"},

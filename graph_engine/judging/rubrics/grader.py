@@ -73,7 +73,7 @@ class Grader:
         tail = "".join(
             self.model.templates.render(name, **values).rstrip() + "\n" for name in ("criterion", query.step)
         )
-        return prompts.ending_with(tail, evidence=self.criterion.evidence)
+        return prompts.ending_with(tail, evidence=self.criterion.evidence, trial=query.trial)
 
     def schema(self, step: Step) -> type[BaseModel]:
         if step != "relevance":

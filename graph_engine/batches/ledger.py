@@ -1,0 +1,90 @@
+"""What a folder's rounds have read and written. It is kept on disk, so that memory stays flat."""
+
+import sqlite3
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from graph_engine.batches.result_files import ResultLine, read_lines
+from graph_engine.errors import Location
+from graph_engine.fingerprint import fingerprint, short
+
+FILE_NAME = ".ledger.db"
+
+# An answer that is stored is never looked up again. Only `checked` tells its line from one of another run.
+_TABLES = """
+BEGIN EXCLUSIVE;
+CREATE TABLE IF NOT EXISTS checked (id TEXT, reply TEXT, valid INT, PRIMARY KEY (id, reply)) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS request_files (name TEXT);
+CREATE TEMP TABLE lines (id TEXT, file INT, number INT, offset INT, reply TEXT,
+    PRIMARY KEY (id, file, number)) WITHOUT ROWID;
+CREATE TEMP TABLE wanted (id TEXT PRIMARY KEY) WITHOUT ROWID;
+"""
+_UNUSED = "SELECT file, number FROM lines WHERE id NOT IN (SELECT id FROM checked) ORDER BY file, number"
+_REPEATED = """
+SELECT file, number, reply != first FROM (
+    SELECT file, number, reply, row_number() OVER copies AS copy, first_value(reply) OVER copies AS first
+    FROM lines LEFT JOIN checked USING (id, reply)
+    WHERE reply != '' AND valid IS NOT 0 AND id IN (SELECT id FROM checked)
+    WINDOW copies AS (PARTITION BY id ORDER BY valid IS NULL, file, number)
+) WHERE copy > 1 ORDER BY file, number
+"""
+
+
+class Ledger:
+    """It holds hashes and places, and no text. While it is open, no other command can use the folder."""
+
+    def __init__(self, folder: Path, results: Sequence[Path]) -> None:
+        self._results = results
+        self._numbers = {path: number for number, path in enumerate(results)}
+        self._database = sqlite3.connect(folder / FILE_NAME, timeout=0, isolation_level=None)
+        try:
+            self._database.executescript(_TABLES)
+        except sqlite3.Error:
+            self.close()
+            raise
+
+    def close(self) -> None:
+        self._database.close()
+
+    def index(self, line: ResultLine) -> None:
+        row = (line.custom_id, self._numbers[line.path], line.number, line.offset, _digest(line))
+        self._database.execute("INSERT INTO lines VALUES (?, ?, ?, ?, ?)", row)
+
+    def lines_of(self, custom_id: str) -> list[ResultLine]:
+        query = "SELECT file, offset, number FROM lines WHERE id = ? ORDER BY file, number"
+        places = self._database.execute(query, [custom_id]).fetchall()
+        lines = (next(read_lines(self._results[file], *place), None) for file, *place in places)
+        # A file can be replaced while it is in use, and another request's answer be at the same place.
+        return [line for line in lines if line and line.custom_id == custom_id]
+
+    def note_checked(self, line: ResultLine, *, valid: bool) -> None:
+        row = (line.custom_id, _digest(line), valid)
+        self._database.execute("INSERT OR REPLACE INTO checked VALUES (?, ?, ?)", row)
+
+    def note_wanted(self, custom_id: str) -> bool:
+        """Whether this is the first time in the round."""
+        return bool(self._database.execute("INSERT OR IGNORE INTO wanted VALUES (?)", [custom_id]).rowcount)
+
+    def unused(self) -> Iterator[Location]:
+        """The lines whose request no round has looked for."""
+        for file, number in self._database.execute(_UNUSED):
+            yield Location(str(self._results[file]), number)
+
+    def repeated(self) -> Iterator[tuple[Location, bool]]:
+        """The lines that answer a request again, and whether each differs from the answer that was taken."""
+        for file, number, differs in self._database.execute(_REPEATED):
+            yield Location(str(self._results[file]), number), bool(differs)
+
+    def request_files(self) -> list[str]:
+        """The names of those that the last round wrote."""
+        return [name for (name,) in self._database.execute("SELECT name FROM request_files")]
+
+    def commit(self, request_files: Sequence[Path]) -> None:
+        self._database.execute("DELETE FROM request_files")
+        self._database.executemany("INSERT INTO request_files VALUES (?)", ([p.name] for p in request_files))
+        self._database.execute("COMMIT")
+
+
+def _digest(line: ResultLine) -> str:
+    reply = line.reply
+    return "" if reply is None else short(fingerprint("reply", reply))
