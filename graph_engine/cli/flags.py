@@ -15,16 +15,24 @@ GraphArgument = Annotated[str, typer.Argument(metavar="GRAPH", help="A file, `na
 FilesArgument = Annotated[
     list[Path], typer.Argument(metavar="FILE...", help="Conversations: files or folders.")
 ]
-RunArgument = Annotated[str, typer.Argument(metavar="RUN", help="A run's id, `latest` or `latest~N`.")]
+RunArgument = Annotated[
+    str, typer.Argument(metavar="RUN", help="A run's id, its tag, `latest` or `latest~N`.")
+]
 OutOption = Annotated[
     Path | None,
     typer.Option(metavar="TABLE", help="Save a row for each conversation: .csv, .jsonl or .parquet."),
 ]
 
-_PAIRS = {"map": "--map", "parameters": "--param", "fail_under": "--fail-under", "fail_over": "--fail-over"}
+_PAIRS = {
+    "map": "--map",
+    "parameters": "--param",
+    "fail_under": "--fail-under",
+    "fail_over": "--fail-over",
+    "max_broken": "--max-broken",
+}
 
 
-def group(panel: str, **flags: tuple[Any, str | None, str]) -> Flags:
+def group(panel: str, **flags: tuple[Any, str | None, str]) -> dict[str, Any]:
     """Flags under one heading of `--help`, each given as its type, its value's name and its help."""
     return {
         name: Annotated[
@@ -98,7 +106,11 @@ RATES = group(
     weight=(str, "FIELD", "Weight each conversation by this field."),
     cluster=(str, "FIELD", "Widen intervals for conversations with one value of it being alike."),
 )
-GATES = group(
+LOST = group(
+    "Gates",
+    allow_lost=(int, "N", "Let gates pass with up to N conversations lost, as to crashes. Default: 0."),
+)
+GATES = LOST | group(
     "Gates",
     fail_under=(list[str], "RATE=X", "Exit with 1 if the rate's lower bound is under X."),
     fail_over=(list[str], "RATE=X", "Exit with 1 if the rate's upper bound is over X."),

@@ -15,6 +15,7 @@ from graph_engine.options.project import validate
 from graph_engine.options.settings import ReadOptions, SelectOptions
 from graph_engine.planning.plan import DryRun, Plan, over_budget, planning_stores
 from graph_engine.results.judged import read_judged
+from graph_engine.results.lost import lost_in_reading
 from graph_engine.results.run_info import RunInfo
 from graph_engine.running.facts import Facts, needs_facts
 from graph_engine.running.intake import Intake, ReadyConversation
@@ -58,6 +59,7 @@ class Rejudging:
             pool.require_keys()
             with self._intake(self._store.context) as intake:
                 intake.take(intake.conversations(self._store, self._run.id))
+                intake.left_out.update(lost_in_reading(self._run.left_out))
                 [made] = await record_runs(
                     self._store, graph_assignments, pool, intake, self._settings, progress
                 )

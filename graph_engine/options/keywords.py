@@ -59,6 +59,7 @@ class SliceKeywords(WeightKeywords, total=False):
     by: Names | None
     min_slice: int | None
     gate_slices: bool | None
+    allow_lost: int | None
 
 
 class RateKeywords(SliceKeywords, total=False):
@@ -106,6 +107,8 @@ class ExecutorKeywords(TypedDict, total=False):
 
 class ChangeKeywords(TypedDict, total=False):
     max_drop: Mapping[str, Share] | None
+    max_broken: Mapping[str, int] | None
+    inconclusive: Literal["pass", "fail"] | None
     pairing: Literal["auto", "paired", "unpaired"] | None
 
 

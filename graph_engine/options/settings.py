@@ -113,6 +113,7 @@ class RateOptions(Section):
     fail_under: Limits = Field(default_factory=dict)
     fail_over: Limits = Field(default_factory=dict)
     gate_slices: bool = False
+    allow_lost: NonNegativeInt = 0
 
 
 class Prices(Section):
@@ -184,6 +185,8 @@ class ChangeOptions(Section):
     """Only `diff` reads these."""
 
     max_drop: Limits = Field(default_factory=dict)
+    max_broken: dict[str, NonNegativeInt] = Field(default_factory=dict)
+    inconclusive: Annotated[Literal["pass", "fail"], keyword("a result", ["pass", "fail"])] = "fail"
     pairing: Annotated[
         Literal["auto", "paired", "unpaired"], keyword("a pairing", ["auto", "paired", "unpaired"])
     ] = "auto"

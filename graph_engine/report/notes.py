@@ -1,12 +1,13 @@
 """What a reader must know to trust a result, in sentences that every view shares."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from graph_engine.definitions.graph import Graph
 from graph_engine.judging.calls import Calls
 from graph_engine.models.usage import Usage
-from graph_engine.report.text import counted, percent
+from graph_engine.report.text import counted, percent, span
 from graph_engine.results.gates import Gate
+from graph_engine.results.lost import spell_lost
 from graph_engine.results.result import Result
 from graph_engine.results.run_info import LEFT_OUT, RunInfo
 from graph_engine.verdict import Judgment, Severity, Verdict
@@ -69,6 +70,9 @@ def population(result: Result) -> Iterator[str]:
         yield f"Shares and rates are weighted{own}, to a total of {summary.weight:,.6g}. Counts are not."
     if result.options.cluster:
         yield f"Intervals allow for conversations of one `{result.options.cluster}` being alike."
+    for rate, one in result.pass_k.items():
+        every = f"all {one.k} repeats go well in {span(one.bounds)} of {counted(one.cases, 'case')}"
+        yield f"pass^{one.k} of {rate}: {every}."
 
 
 def _selection(run: RunInfo) -> Iterator[str]:
@@ -121,4 +125,8 @@ def gate_sentence(gate: Gate) -> str:
     )
     end, side = ("lowest", "least") if gate.kind == "fail_under" else ("highest", "most")
     found = "it has no data" if gate.worst is None else f"at its {end} it is {percent(gate.worst)}"
-    return f"{gate.rate}{where} must be at {side} {percent(gate.limit)}; {found}"
+    return f"{gate.rate}{where} must be at {side} {percent(gate.limit)}; {found}{lost_clause(gate.lost)}"
+
+
+def lost_clause(lost: Mapping[str, int], who: str = "it") -> str:
+    return f", but {who} lost {spell_lost(lost)} (see --allow-lost)" if lost else ""

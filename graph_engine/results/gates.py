@@ -1,7 +1,7 @@
 """Limits on rates, for CI."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from graph_engine.definitions.graph import Graph
@@ -19,10 +19,12 @@ class Gate:
     limit: float
     worst: float | None
     slice: Mapping[str, Any] | None = None
+    lost: Mapping[str, int] = field(default_factory=dict)
+    """The lost conversations by cause, if there are more than are allowed. They fail the gate."""
 
     @property
     def passed(self) -> bool:
-        if self.worst is None:
+        if self.worst is None or self.lost:
             return False
         return (
             at_most(self.limit, self.worst) if self.kind == "fail_under" else at_most(self.worst, self.limit)
@@ -32,6 +34,10 @@ class Gate:
 def at_most(one: float, other: float) -> bool:
     """In floating point, 14.3 / 100 is a little more than 143 / 1000."""
     return round(one - other, 12) <= 0
+
+
+def over_allowance(lost: Mapping[str, int], options: RateOptions) -> dict[str, int]:
+    return dict(lost) if sum(lost.values()) > options.allow_lost else {}
 
 
 def require_rate(graph: Graph, rate: str, purpose: str) -> None:

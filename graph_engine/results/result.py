@@ -1,7 +1,7 @@
 """What a graph makes of a table of verdicts."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -14,7 +14,9 @@ from graph_engine.options.settings import RateOptions
 from graph_engine.results.audit_status import AuditStatus
 from graph_engine.results.deciding import decide_patterns, pattern_words, private
 from graph_engine.results.dominance import dominance_warnings
-from graph_engine.results.gates import Gate, require_gates, try_gates
+from graph_engine.results.gates import Gate, over_allowance, require_gates, try_gates
+from graph_engine.results.lost import lost_in_reading, lost_in_simulation, lost_warnings
+from graph_engine.results.pass_k import PassK, pass_k
 from graph_engine.results.run_info import RunInfo
 from graph_engine.results.severities import severity_warnings
 from graph_engine.results.slices import Slice, letter_case_warnings, natural_order
@@ -114,6 +116,7 @@ class Result:
         dominated = dominance_warnings(field, self.summary, self.slices) if field else ()
         return (
             *self.input_warnings,
+            *lost_warnings(self.table),
             *severity_warnings(self.graph, self.table),
             *letter_case_warnings(self.slices),
             *dominated,
@@ -126,7 +129,17 @@ class Result:
         for part in self.slices if self.options.gate_slices else ():
             if not part.small:
                 gates += try_gates(part.summary, self.options, part.values)
-        return gates
+        return [replace(gate, lost=over_allowance(self.lost, self.options)) for gate in gates]
+
+    @cached_property
+    def lost(self) -> dict[str, int]:
+        """How many conversations should be in the rates and are not, by cause."""
+        return lost_in_simulation(self.table) | lost_in_reading(self.run.left_out if self.run else {})
+
+    @cached_property
+    def pass_k(self) -> dict[str, PassK]:
+        """For each rate, where cases were repeated."""
+        return pass_k(self.graph, self.decided().collect()) if SAMPLE_CLUSTER in self.table.columns else {}
 
     @property
     def passed(self) -> bool:
@@ -144,6 +157,8 @@ class Result:
         }
         optional = {
             "audits": {rate: self.audits[rate].to_dict() for rate in sorted(self.audits)},
+            "lost": self.lost,
+            "pass_k": {rate: one.to_dict() for rate, one in sorted(self.pass_k.items())},
             "slices": [part.to_dict() for part in self.slices],
             "gates": [asdict(gate) | {"passed": gate.passed} for gate in self.gates],
         }

@@ -14,6 +14,7 @@ from graph_engine.conversations.transcript import Conversation
 from graph_engine.errors import Location, refuse
 from graph_engine.files import write_text
 from graph_engine.models.usage import Usage
+from graph_engine.results.lost import LOSS_FIELDS, SIMULATION
 from graph_engine.simulate.audit import Audit
 from graph_engine.simulate.dialogue import Dialogue, Ending
 from graph_engine.simulate.dialogue_runner import Play
@@ -69,7 +70,11 @@ class Simulation:
 
     @property
     def conversations(self) -> list[Conversation]:
-        return [self._conversation(one) for one in self.played if one.standing is DialogueStatus.USABLE]
+        """The usable ones. Each records how many were set apart, so that no gate overlooks those."""
+        lost = {field: str(count) for cause, field in LOSS_FIELDS.items() if (count := self.counts[cause])}
+        usable = [self._conversation(one) for one in self.played if one.standing is DialogueStatus.USABLE]
+        marks = lost and lost | {SIMULATION: self.run}
+        return [replace(one, metadata={**one.metadata, **marks}) for one in usable]
 
     @property
     def apart(self) -> list[Played]:
@@ -132,7 +137,7 @@ class Simulation:
         if self.apart:
             yield (
                 f"{len(self.apart):,} of {len(self.played):,} conversations are left out of the agent's "
-                "rates. That can bias a comparison: the hard scenarios are the likeliest to go wrong"
+                "rates. That can bias a comparison, so a gate on these fails unless --allow-lost allows them"
             )
         if self.incomplete:
             yield "some calls failed: add --resume to try only those conversations again"
