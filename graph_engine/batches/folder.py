@@ -1,5 +1,6 @@
 """One round in a batch folder: its results are read, and the requests that still lack one are written."""
 
+import re
 import sqlite3
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
@@ -27,6 +28,8 @@ T = TypeVar("T")
 MAX_FAILURES = 3
 """A request that has failed in this many results files is given up, and becomes a failed call."""
 
+_HALF_WRITTEN = re.compile(r"\.[0-9a-f]{8}\.requests-.+\.jsonl")
+"""What a killed round leaves."""
 _PLACES_SHOWN = 3
 _UNREADABLE = ("lines that are not a JSON object with a `custom_id`", "what they answered is asked again")
 _MISNAMED = ("files of results that were not read", "name them results*.jsonl")
@@ -74,7 +77,7 @@ class BatchFolder:
     def close(self) -> None:
         """Without `finish`, the last round's request files stay as they are."""
         with suppress(RunStopped), self._writing:
-            raise RunStopped
+            raise RunStopped  # An error is what tells the files to remove themselves.
         if "_ledger" in vars(self):
             self._ledger.close()
 
@@ -122,19 +125,24 @@ class BatchFolder:
         with self._reporting_errors(), ExitStack() as on_failure:
             self.path.mkdir(parents=True, exist_ok=True)
             files = sorted(path for path in self.path.iterdir() if path.is_file())
-            results = list(filter(is_results_file, files))
-            ledger = Ledger(self.path, results)
+            ledger = Ledger(self.path, list(filter(is_results_file, files)))
             on_failure.callback(ledger.close)
-            for line in (line for path in results for line in read_lines(path)):
+            for path in files:
+                self._take_in(path, ledger)
+            on_failure.pop_all()
+            return ledger
+
+    def _take_in(self, path: Path, ledger: Ledger) -> None:
+        if is_results_file(path):
+            for line in read_lines(path):
                 if line.custom_id:
                     ledger.index(line)
                 else:
                     self._faults.add(_UNREADABLE, line.location)
-            for path in files:
-                if path not in results and not path.name.startswith(".") and looks_like_results(path):
-                    self._faults.add(_MISNAMED, Location(str(path)))
-            on_failure.pop_all()
-            return ledger
+        elif _HALF_WRITTEN.fullmatch(path.name):
+            path.unlink()
+        elif not path.name.startswith(".") and looks_like_results(path):
+            self._faults.add(_MISNAMED, Location(str(path)))
 
     def _read(
         self, custom_id: str, read: Callable[[ResultLine], T]

@@ -18,6 +18,7 @@ NOT_TRIED = ("batch_expired", "batch_cancelled", "rate_limited", "wrong_settings
 
 _CUSTOM_ID = re.compile(rb'"custom_id"\s*:\s*"([\w-]+)"')
 _HEAD_BYTES = 4096
+_LONGEST_DETAIL = 500
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,9 +59,11 @@ class ResultLine:
             raise reply_too_large()
         if isinstance(error, dict) and error.get("code") in NOT_TRIED:
             raise CallFailed(error["code"], "the batch ended before this request was answered")
-        if error or self._status != 200:
-            status = 500 if self._status == 200 else self._status
-            failure = explain_status(status, json.dumps(error or self.body), model)
+        if error and self._status == 200:
+            said = error.get("message") or error if isinstance(error, dict) else error
+            raise CallFailed("rejected", str(said)[:_LONGEST_DETAIL])
+        if self._status != 200:
+            failure = explain_status(self._status, json.dumps(error or self.body), model)
             raise CallFailed("wrong_settings", str(failure)) if isinstance(failure, RunStopped) else failure
         if not self.body:
             raise CallFailed("not_a_completion", "the line has neither `response.body` nor `error`")

@@ -126,14 +126,14 @@ class Spent:
         return json.loads(self.output)
 
 
-def timed(command, folder):
+def timed(command, folder, expected_status=0):
     # An installed program has its bytecode, and does not compile itself at every start.
     environment = os.environ | {"PYTHONDONTWRITEBYTECODE": ""}
     started = time.monotonic()
     with subprocess.Popen(command, cwd=folder, env=environment, stdout=subprocess.PIPE, text=True) as process:
         output = process.stdout.read()
         _, status, used = os.wait4(process.pid, 0)
-    if status:
+    if os.waitstatus_to_exitcode(status) != expected_status:
         raise RuntimeError(f"{command} failed")
     seconds = time.monotonic() - started
     return Spent(started, seconds, used.ru_utime + used.ru_stime, used.ru_maxrss / 1024, output)

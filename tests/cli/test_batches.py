@@ -302,6 +302,11 @@ def test_two_commands_cannot_share_a_folder(run):
     other.close()
 
 
+def test_what_a_killed_round_left_is_removed(run):
+    left = Path(write("batch/.0a1b2c3d.requests-001-any.jsonl", '{"custom_id": '))
+    assert len(waiting(run())) == 6 and not left.exists()
+
+
 def test_an_interrupted_round_leaves_the_last_request_files_whole(run):
     before = waiting(run())
 
