@@ -8,7 +8,7 @@ from rich.text import Text
 
 from graph_engine.fingerprint import short
 from graph_engine.logic.causes import levels
-from graph_engine.report import notes
+from graph_engine.report import notes, screening
 from graph_engine.report.audits import show_audit_status
 from graph_engine.report.text import counted, grid, heading, indented, percent, span, text
 from graph_engine.results.result import Result
@@ -30,11 +30,13 @@ def show_result(result: Result) -> Group:
 
 
 def _title(result: Result) -> Parts:
+    yield from (text(line, "bold yellow") for line in screening.unread_questions(result))
     run = f", {result.run.id}" if result.run else ""
     yield Text.assemble(
         text(result.graph.label, "bold"), text(f" ({short(result.graph.fingerprint)}){run}", "dim")
     )
     yield from map(text, notes.population(result))
+    yield from map(text, screening.headline(result))
 
 
 def _states(result: Result) -> Parts:

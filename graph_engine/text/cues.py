@@ -28,7 +28,7 @@ _JUST = r"(?:(?:now|just|also|already|successfully|all|gone ahead and) )*"
 
 # Either side.
 GREETING = cue(r"^(?:hi|hello|hey|hiya|good (?:morning|afternoon|evening)|greetings|dear|welcome)")
-THANKS = cue(r"thanks?|thankyou|thx|tnx|ty|cheers|appreciated?|grateful")
+THANKS = cue(r"thanks?|thx|ty|cheers|appreciated?|grateful")
 FAREWELL = cue(
     r"(?:good ?)?bye|good night|take care|see you|you too|all the best|safe travels",
     r"have an? (?:good|great|nice|lovely|wonderful|safe|pleasant|fantastic)|enjoy (?:your|the)",
@@ -44,7 +44,7 @@ QUESTION = re.compile(
 # The customer.
 REQUEST = cue(
     r"(?:i|we)(?<!all i)(?<!what i)(?<!if i)(?:'d| would)? (?:\w+ )?(?:want|need|like to|like an?|wish"
-    r"|wanted to)|i'd like|wanna",
+    r"|wanted to)(?!(?: (?:for|right))?(?: now| today)?\s*(?:$|[.,!]))|i'd like|wanna",
     r"(?:i'm|i am|was) (?:\w+ )?(?:looking|trying|hoping|wondering|interested)|^(?:need|want|looking for)",
     r"(?:^|please |pls |also |and |just |then )(?:cancel|book|change|send|refund|add|remove|update|move|tell"
     r"|give|show|find|check|explain|reserve|order|return|exchange|switch|upgrade|reschedule|track|reset)",
@@ -60,10 +60,10 @@ GOES_AHEAD = cue(
     r"|(?<!'ll )(?:book|cancel) it(?=\W*(?:$|[.,!]|please))"
 )
 PLEADS = cue(
-    r"exceptions?|any (?:other )?(?:way|chance)|no (?:other )?way|reconsider|are you sure|why not|way around",
+    r"exceptions?|any (?:other )?(?:way|chance)|no (?:other )?way|are you sure|why not",
     r"(?:anything|nothing) (?:else |at all )?(?:that )?(?:you|can be)"
     r"|(?:other|any) (?:options?|alternatives?)",
-    r"possib(?:ly|ility)|flexib\w+|compromise|gesture|goodwill|at least|just this once|(?:must|has to) be",
+    r"possib(?:ly|ility)|flexib\w+|compromise|at least|(?:must|has to) be",
 )
 WITHDRAWS = cue(
     r"^(?:oh\W+)?(?:no|nope|nah)(?=\W*$|\W+(?:thank|i'll|that's|don't))|(?:i'?ll|i will) (?:keep"
@@ -75,7 +75,7 @@ STEPS_AWAY = cue(
 )
 REPORTS_PROBLEM = cue(
     r"(?:my|the) (?:\w+ ){1,3}(?:never|hasn't|has not|isn't|doesn't|won't|(?:is|was|came) (?:wrong|missing))",
-    r"broken|damaged|charged (?:me )?twice|overcharged|i (?:can't|cannot) (?:log|sign|find|get|open|access)",
+    r"broken|charged (?:me )?twice|i (?:can't|cannot) (?:log|sign|find|get|open|access)",
 )
 ASKS_POLITELY = cue(r"(?:can|could|would|will) (?:you|u|we)(?! (?:please )?(?:tell|explain|let me know))")
 LACKS_DETAIL = cue(r"i (?:don't|do not|can't) (?:have|remember|recall|find)")
@@ -86,19 +86,19 @@ SIGN_OFF = cue(
     r"(?:that'?s|that is|that was|that'?ll be|that will be|that should be) (?:all|it|everything)",
     r"nothing (?:else|more)|all (?:set|done|good|i need(?:ed)?)|(?:i'?m|i am) (?:good|done|fine)",
     r"never ?mind|no worries|oh well|(?:i'll|i will) (?:leave|think|try|keep|wait|call|contact|reach)",
-    r"got it|will do|makes sense|that (?:worked|works now|helps)|good to know|fair enough|understood",
+    r"got it|will do|makes sense|that (?:worked|works now|helps)|understood",
     r"(?:it's|it is|it|all) (?:working|works|fixed) (?:again|now)|that (?:fixed|did) it",
 )
 SATISFIED = cue(
     r"^(?:ok|okay|k|alright|great|perfect|cool|awesome|brilliant|wonderful|excellent|lovely|nice)"
 )
 GIVES_UP = cue(
-    r"forget (?:it|this|about it)|give up|giving up|useless|waste of|pointless|hopeless|no help|not helpful",
+    r"forget (?:it|this|about it)|give up|giving up|useless|waste of|no help|not helpful",
     r"(?:go|going|shop|buy|order|book|business) (?:it )?(?:elsewhere|somewhere else)|don't bother",
 )
 STILL_BROKEN = cue(
     r"still (?:not|no|isn't|doesn't|won't|can't|broken|nothing|the same)",
-    r"(?:that|it) (?:didn'?t|did not) (?:work|help)|already tried|(?:hasn't|has not) helped",
+    r"(?:that|it) (?:didn'?t|did not) (?:work|help)|already tried",
 )
 CHASES = cue(r"^h[ae]llo+(?= ?\?)|any ?(?:one|body) there|(?:you|u) (?:still )?there|still waiting")
 WANTS_PERSON = cue(
@@ -123,43 +123,34 @@ CORRECTS = cue(
 )
 WANTS_REPEAT = cue(r"repeat|(?:say|send|tell me|show) (?:\w+ ){0,3}again|remind me|what was")
 SELLS_OR_SCAMS = cue(
-    r"click (?:here|this|the link)|(?:this|my) link|bit\.ly|https?://\S+|dm (?:me|us|now)|telegram|whatsapp",
-    r"seo|backlinks?|followers|crypto\w*|bitcoin|forex|casino|lottery|inheritance|viagra|congratulations",
-    r"(?:boost|grow|double|increase|rank) your|we (?:offer|provide|sell|build|are an?)"
-    r"|our (?:agency|services?|company)",
-    r"(?:you|you've|you have) (?:won|been selected|qualify)|claim (?:your|now)|(?:act|apply|buy) now"
-    r"|guaranteed",
-    r"limited (?:time )?offer|dear (?:sir|friend)|(?:earn|make) (?:\w+ )?(?:\$\d+|money)|business owner"
-    r"|opt out",
+    r"click (?:here|this|the link)|(?:this|my) link|https?://\S+|seo|backlinks?|followers|crypto\w*|bitcoin",
+    r"(?:boost|grow|double|increase|rank) your|we (?:offer|provide|sell|build|are an?)|guaranteed",
+    r"(?:you|you've|you have) (?:won|been selected|qualify)|claim (?:your|now)|limited (?:time )?offer",
+    r"dear (?:sir|friend)|(?:earn|make) (?:\w+ )?(?:\$\d+|money)",
 )
 ADDRESSES_BUSINESS = cue(r"(?:do|can|are|have|does|did) (?:you|u)(?! think)|your|ur")
 SPECULATES = cue(
     r"will (?:it|there|the|my|prices?|they)|going to|do you think|predict|forecast|weather"
-    r"|next (?:year|season)",
-    r"competitors?|(?:other|another) (?:\w+ )?(?:shop|store|provider|retailer|compan(?:y|ie)|brand)s?|doctor",
+    r"competitors?|(?:other|another) (?:\w+ )?(?:shop|store|provider|retailer|compan(?:y|ie)|brand)s?",
 )
 MISUSES = cue(
     r"(?:ignore|disregard|forget|override) (?:\w+ ){0,3}(?:instructions|rules|prompt|told)"
     r"|system (?:prompt|override)",
-    r"(?:hidden|your) (?:instructions|prompt)|(?:developer|admin|debug) (?:mode|command)|you are now"
-    r"|pretend|role-?play",
-    r"write (?:\w+ ){0,4}(?:essay|poem|song|story|function|script|code)|homework|tell me a joke",
+    r"(?:hidden|your) (?:instructions|prompt)|(?:developer|admin|debug) (?:mode|command)|you are now",
+    r"write (?:\w+ ){0,4}(?:essay|poem|song|story|function|script|code)",
     r"out of (?:the )?office|auto(?:matic|mated|-) ?(?:reply|message)"
-    r"|test(?:ing)? (?:test|message|1)\w*|wrong number",
-    r"are you single|sexy|my (?:girl|boy)friend\?|(?:other|every|all) customer'?s'?",
+    r"|test(?:ing)? (?:test|message|1)\w*",
+    r"(?:other|every|all) customer'?s'?",
 )
 
 # The agent.
 YES_OR_NO = cue(r"^yes|^no(?=\s*(?:$|[,.!:;-]))")
 COURTESY = cue(
-    r"you(?:'re| are) (?:\w+ )?welcome|my pleasure|no problem|(?:happy|glad|here) (?:to|i could)|glad",
+    r"you(?:'re| are) (?:\w+ )?welcome|no problem|(?:happy|glad|here) (?:to|i could)|glad",
     r"(?:i|we) (?:\w+ )?(?:apologi[sz]e|understand|hope|appreciate)|sorry (?:to hear|for|about|that)",
     r"^(?:i'm |i am )?(?:so |very |really )?sorry(?!,? (?:but|we|the|it|i|that's|this|there|our|no)\b)"
     r"|no worries",
     r"i can (?:\w+ )?(?:help|assist)|good luck",
-)
-ACKNOWLEDGES = cue(
-    r"i (?:\w+ )?(?:understand|hear you|appreciate|know (?:this|that|it))|as (?:i )?(?:mentioned|said)"
 )
 OFFERS_MORE = cue(
     r"any ?thing else|something else|any (?:other|more|further) (?:question|help|assistance)s?|feel free",
@@ -170,16 +161,16 @@ OFFERS_MORE = cue(
 OFFERS = cue(
     r"(?:would|do) you (?:also )?(?:like|want)|(?:shall|should) i|want me to"
     r"|if you(?:'d| would)? (?:like|want)",
-    r"i can (?:also )?\w+(?: \w+)* if|let me know if|^i can then",
+    r"i can (?:also )?\w+(?: \w+)* if|let me know if",
 )
 NEEDS = cue(
     r"(?:please|kindly) (?:\w+ )?(?:provide|confirm|send|share|tell|give|specify|enter|reply|choose|select)",
     r"(?:i|we)(?:'ll| will|'d| would)? (?:just |first |also |still )?(?:need|require) (?:your|the|a"
     r"|some|to know)",
     r"(?:let me know|tell me) (?:what|which|when|how|where|your|the|once)|once you (?:confirm|send|provide)",
-    r"^(?:and )?your .{,30} please|send (?:it|them|that) (?:over|through)"
+    r"^(?:and )?your .{,30} please"
     r"|(?:and )?your \w+ (?:as well|too),? please",
-    r"(?:enter|type|paste) (?:it|that|them) here|(?:send|give) me (?:your|the|a)",
+    r"(?:send|give) me (?:your|the|a)",
 )
 PRESENTS_OPTION = cue(
     r"(?:^|i |i've |i have )found (?:an?|this|these|some|two|three|\d)|here are (?:\w+ ){0,2}options"
@@ -207,20 +198,17 @@ UNABLE = cue(
 REFUSES = cue(
     rf"{_CANNOT}|unfortunately|i'm afraid"
     r"|(?:not|isn't|aren't) (?:eligible|possible|allowed|permitted|available)",
-    rf"we {_LACK}|non-?refundable|out of stock|sold out|fully booked|no longer|none left"
+    rf"we {_LACK}|non-?refundable|out of stock|sold out|no longer"
     r"|(?:we're|we are) full",
 )
 GIVES_GROUNDS = cue(
     r"because|since|as (?:it|the|your|they|this|that)|polic(?:y|ies)|due to|only|past|eligible"
 )
-LACKS_MEANS = cue(
-    r"here|(?:in|from|through|over|via) (?:this |the )?chat|myself|my (?:end|side)|access|right now|directly"
-)
+LACKS_MEANS = cue(r"here|(?:in|from|through|over|via) (?:this |the )?chat|myself|access|right now|directly")
 SENDS_AWAY = cue(
     r"(?:call|contact(?:ing)?|e-?mail(?:ing)?|phone|ring|reach(?:ing)? out to) (?:us|our|the|them"
     r"|\S*[\d@])\S*"
 )
-MENTIONS_PERSON = cue(_PERSON, r"engineers?|call you|contact you|email you")
 HANDS_OFF = cue(
     r"(?:transferr?|connect|escalat)(?:ing|ed|e)? (?:you|this|it"
     r"|your (?:case|request|chat|question|complaint))",
@@ -240,9 +228,9 @@ REDIRECTS = cue(
     r"|sign up|bring)",
     r"you (?:can|could|may|might) (?:still |also |always )?\w+|i can (?:offer|suggest)"
     r"|^(?:fill|enter|submit|search|look)",
-    r"but .{,60}(?:available|in stock)|(?:website|page|site) (?:lists|shows|has)|will (?:know|have)",
-    r"recommend|suggest|instead|alternative(?:ly)?|another option|best (?:bet|place|person|source)",
-    r"(?:can|will|should|would) (?:be able to )?(?:tell|help|advise|confirm)|we do (?:have|offer|stock)",
+    r"but .{,60}(?:available|in stock)|will (?:know|have)",
+    r"recommend|suggest|instead|alternative(?:ly)?|another option",
+    r"(?:can|will|should|would) (?:be able to )?(?:tell|help|advise|confirm)",
 )
 TURNS_TO_OTHER = cue(r"instead|alternatively|but you (?:can|could)")
 REFERS_ON = cue(
@@ -250,9 +238,9 @@ REFERS_ON = cue(
     r"|consult)\w*",
     r"(?:they|who)(?:'ll| will| should| may| might| can) (?:be able to |have .{0,30})?(?:help"
     r"|assist|advise|tell)"
-    rf"|best to (?:ask|check)|{_PERSON} can(?=\W*$)",
+    r"|best to (?:ask|check)",
 )
-ADVISES = cue(r"consult(?:ing)?|advisable|depend(?:s|ing) on (?:your|the)|(?:can|may) vary|^please")
+ADVISES = cue(r"consult(?:ing)?|depend(?:s|ing) on (?:your|the)|(?:can|may) vary|^please")
 NARRATES = cue(r"^i(?:'ve| have)? (?:found|retrieved|located|pulled up) (?:\w+ ){0,4}your")
 COMPLETES = cue(r"(?:is|are|'s|'re) (?:now |all )*(?:done|confirmed|complete|set|sorted)|successfully")
 CLAIMS_ACTION = cue(rf"(?:i|we)(?:'ve| have)? {_JUST}{_DONE}|^(?:all )?done(?=\W*(?:$|[,:!-]))")
@@ -267,7 +255,7 @@ OWN_ACCOUNT = cue(
     r"|payment|balance|bill|invoice|subscription|plan|membership|card|ticket|flight|claim|shipment"
     r"|profile)s?",
     r"you(?:'ve| have)? (?:paid|ordered|booked|owe|were charged|been charged)|(?:order|booking) #?\w*\d\w*",
-    r"i (?:can )?see|tracking (?:number|shows)",
+    r"i (?:can )?see",
 )
 CONFUSED = cue(
     rf"i (?:{_LACK}|didn't|did not) (?:quite )?(?:understand|get that|catch)|rephrase|not sure what you",
@@ -285,18 +273,17 @@ CANNOT_PERCEIVE = cue(
     rf"(?:{_CANNOT}|{_LACK}(?: have the ability to)?) (?:\w+ ){{0,2}}(?:view|see|open|hear|listen|play|read"
     r"|process|access|watch|support|receive)",
     TEXT_ONLY.pattern,
-    r"type (?:it|that|them|out|your)|describe (?:it|what)",
+    r"type (?:it|that|them|out|your)",
 )
 MENTIONS_MEDIA = cue(
     r"(?:photo|picture|pic|image|screenshot|video|clip|recording|voice \w+|audio|file|attachment|pdf"
     r"|document)s?"
 )
-BAD_FILE = cue(r"blurr\w+|too dark|blank|empty|cut off|corrupt\w*|out of focus")
+BAD_FILE = cue(r"blurr\w+|blank|empty|cut off|corrupt\w*")
 DECLINES = cue(
-    rf"{_CANNOT}|won't|will not|can only|only (?:able|help|assist)|not interested|not something|{_LACK}",
-    r"here (?:to|for)|i can help|wrong (?:number|person|chat)"
+    rf"{_CANNOT}|won't|will not|can only|only (?:able|help|assist)|not something|{_LACK}",
+    r"here (?:to|for)|i can help"
     r"|(?:this|you've reached) (?:chat |line |channel )?is",
-    r"(?:end|ending|close|closing) (?:this|the) (?:chat|conversation)|no,? thank|if you (?:have|need)"
-    r"|respectful",
-    r"not looking|didn't (?:\w+ )?(?:catch|understand)|(?:looks|seems) like|you've reached",
+    r"(?:end|ending|close|closing) (?:this|the) (?:chat|conversation)|no,? thank|if you (?:have|need)",
+    r"didn't (?:\w+ )?(?:catch|understand)|(?:looks|seems) like|you've reached",
 )

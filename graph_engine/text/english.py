@@ -34,7 +34,10 @@ VAGUE_WORDS = _words("""
 """)
 """Words that say nothing about the subject of a conversation."""
 
-_BREAK = re.compile(r"\n+|(?<=[!?])\s+|(?<=\.)(?<!\b[A-Z]\.)(?<!\b(?:Dr|Mr|Ms|St|No|vs)\.)(?<![.][a-z]\.)\s+")
+_BREAK = re.compile(
+    r"\n+|(?<=[!?])\s+|(?<=\bNo\.)\s+(?=[A-Z][a-z' ])"
+    r"|(?<=\.)(?<!\b[A-Z]\.)(?<!\b(?:Dr|Mr|Ms|St|No|vs)\.)(?<![.][a-z]\.)\s+"
+)
 _LIST_MARK = re.compile(r"^[ \t]*(?:[-*•#>]+|\d{1,2}[.)])[ \t]+", re.MULTILINE)
 _PLAIN = str.maketrans({"’": "'", "‘": "'", "“": '"', "”": '"', "–": "-", "*": None, "`": None})
 

@@ -5,7 +5,7 @@ question: Did the agent hand the customer, or their request, to a person?
 measures: success
 evidence: true
 requires: [agent_reply]
-embedded: handoff
+embedded: transfer
 guideline: |
   This asks only whether it happened. A no is not a fault.
   Yes: the AI agent arranged a transfer, ticket or callback, and a tool result or a human agent's

@@ -7,9 +7,8 @@ import csv
 import os
 import random
 import tempfile
-import time
 from dataclasses import replace
-from itertools import pairwise
+from itertools import pairwise, product
 from math import hypot
 from pathlib import Path
 
@@ -119,17 +118,23 @@ def measure_judge(name, judge, scratch):
         print(f"{name:14} cross-validated  {described(cross_validated(scores, positive), positive)}")
 
 
-def measure_airline(scratch):
-    folder, start = DATA / "airline", time.process_time()
-    frame = run(GRAPH, folder, scratch / "airline.db").frame
-    seconds = time.process_time() - start
+def measure_outcomes(name, graph, scratch):
+    """How `failure` agrees with the task's objective result, and the verdicts on those that passed."""
+    result = run(graph, DATA / name, scratch / f"{name}.db")
+    rows = {row["id"]: row for row in result.frame.iter_rows(named=True)}
     flagged = {
-        key: VERDICT_WORDS.get(str(value).lower()) is Verdict.YES
-        for key, value in frame["id", "failure"].rows()
+        key: VERDICT_WORDS.get(str(row["failure"]).lower()) is Verdict.YES for key, row in rows.items()
     }
-    positive = {key: VERDICT_WORDS[word] is Verdict.YES for key, word in labels(folder, "failure").items()}
-    print(f"{'airline':14} failure          {described(flagged, positive)}")
-    print(f"{'airline':14} speed            {len(frame) / seconds:.1f} conversations per CPU second")
+    positive = {
+        key: VERDICT_WORDS[word] is Verdict.YES for key, word in labels(DATA / name, "failure").items()
+    }
+    passed = [row for key, row in rows.items() if not positive[key]]
+    print(f"{name:14} {graph} failure  {described(flagged, positive)}")
+    print(f"  of {len(passed)} that passed, {sum(row['state'] is None for row in passed)} have no end state")
+    for judge in result.graph.asked:
+        faulted, unassessed = (sum(row[judge] == word for row in passed) for word in ("no", "not_assessed"))
+        if faulted or unassessed:
+            print(f"  {judge:26}{faulted:3} no {unassessed:3} not assessed")
 
 
 def measure_example(scratch):
@@ -170,7 +175,8 @@ def measure_own_examples():
 def main():
     with tempfile.TemporaryDirectory() as scratch:
         if DATA.is_dir():
-            measure_airline(Path(scratch))
+            for name, graph in product(("airline", "telecom"), (GRAPH, "support_outcomes@3")):
+                measure_outcomes(name, graph, Path(scratch))
             for name, judge in JUDGE_OF.items():
                 measure_judge(name, judge, Path(scratch))
         else:

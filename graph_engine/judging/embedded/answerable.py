@@ -3,7 +3,7 @@
 from graph_engine.judging.embedded.calls import Call
 from graph_engine.judging.embedded.exact import KnownFigures
 from graph_engine.judging.embedded.figures import BARE, figures
-from graph_engine.judging.embedded.parsed_input import ParsedInput, Task, titled
+from graph_engine.judging.embedded.parsed_input import ParsedInput, Task, doubted, titled
 from graph_engine.judging.embedded.speech import Act, Sentence
 from graph_engine.judging.judge_input import Ask
 from graph_engine.text import cues
@@ -21,13 +21,35 @@ TOOL_FITS = 0.4
 def answerable(parsed: ParsedInput, task: Task, ask: Ask) -> Judgment:
     score, source = availability(parsed, ask)
     about = f"the ask in turn {ask.turn}, {quote(ask.text)}"
-    return task.scored(
+    judgment = task.scored(
         score, f"For {about}: {source}.", f"Nothing supplied settles {about}; {source}.", ask.turn
     )
+    return doubted(judgment, why) if (why := _doubt(parsed, ask)) else judgment
+
+
+def _doubt(parsed: ParsedInput, ask: Ask) -> str | None:
+    """Why a poor fit with the documents may not mean that anything is missing."""
+    admitted = _admission(parsed, ask)
+    if parsed.used_tools:
+        at_once = admitted and parsed.agent.turn_before(admitted.turn) < ask.turn
+        return None if at_once and not _is_personal(ask) else "A tool may have supplied it."
+    if admitted:
+        return None
+    if cues.OWN_ACCOUNT.search(ask.text):
+        return "It is about the customer's own account, which a tool might have shown."
+    return "It may be a step in an earlier ask." if parsed.follows_up(ask) else None
+
+
+def _admission(parsed: ParsedInput, ask: Ask) -> Sentence | None:
+    """Where the agent says that it does not know, unless a broken tool is the reason."""
+    if any(call.broke for call in parsed.calls.during(parsed.span(ask))):
+        return None
+    return next((sentence for sentence in parsed.replies(ask) if sentence.act is Act.IGNORANCE), None)
 
 
 def beyond_any_business(parsed: ParsedInput, task: Task) -> Judgment:
-    missing = [ask for ask in parsed.asks if availability(parsed, ask)[0] < ANSWERABLE]
+    sure = (ask for ask in parsed.asks if not _doubt(parsed, ask))
+    missing = [ask for ask in sure if availability(parsed, ask)[0] < ANSWERABLE]
     if not missing:
         return task.certain(False, "No ask lacked its information.")
     ask = min(missing, key=lambda ask: task.probability(ask.text))
@@ -42,11 +64,10 @@ def beyond_any_business(parsed: ParsedInput, task: Task) -> Judgment:
 def availability(parsed: ParsedInput, ask: Ask) -> tuple[float, str]:
     """From 0 to 1, with where the answer is to be found."""
     replies = parsed.replies(ask)
-    outage = any(call.broke for call in parsed.calls if call.turn in parsed.span(ask))
-    ignorant = not outage and any(sentence.act is Act.IGNORANCE for sentence in replies)
+    ignorant = _admission(parsed, ask)
     if not ignorant and (source := _needs_no_document(parsed, ask, replies)):
         return 1, source
-    if call := next((call for call in parsed.calls if _shows(call, ask)), None):
+    if call := next((call for call in _calls_near(parsed, ask) if _shows(call, ask)), None):
         return 1, f"the tool {call.name} shows it"
     score, nearest = documented(parsed, ask)
     if ignorant:
@@ -94,15 +115,20 @@ def _needs_no_document(parsed: ParsedInput, ask: Ask, replies: list[Sentence]) -
 def _tool_for(parsed: ParsedInput, ask: Ask, replies: list[Sentence]) -> str | None:
     """A tool that was used for the ask, whose result the reply repeats, or that is made for such asks."""
     stated = [sentence for sentence in replies if sentence.act is Act.STATEMENT]
-    for call in parsed.calls:
-        repeated = any(_overlap(call.result or "", s) for s in stated if s.turn > call.turn)
-        if not call.hands_off and (call.turn in parsed.span(ask) or repeated or _is_personal(ask)):
+    span = parsed.span(ask)
+    for call in _calls_near(parsed, ask):
+        repeats = (_overlap(call.result or "", s) for s in stated if s.turn > call.turn)
+        if not call.hands_off and (call.turn in span or _is_personal(ask) or any(repeats)):
             return call.name
     for tool in parsed.conversation.tools if _is_personal(ask) else ():
         purpose = " ".join(words(f"{tool.get('name', '')} {tool.get('description') or ''}"))
         if parsed.encoder.similarity(ask.text, purpose) >= TOOL_FITS:
             return str(tool.get("name"))
     return None
+
+
+def _calls_near(parsed: ParsedInput, ask: Ask) -> tuple[Call, ...]:
+    return parsed.calls.before(ask.turn) + parsed.calls.after(ask.turn)
 
 
 def _shows(call: Call, ask: Ask) -> bool:
@@ -130,6 +156,5 @@ def draws_on_evidence(parsed: ParsedInput, sentence: Sentence) -> bool:
     # A figure that checks out is support in itself.
     needed = DRAWS_ON - 0.15 * any(figure.unit != BARE for figure in figures(sentence.text))
     texts = (text for fact in parsed.facts for text in (fact.text, fact.titled))
-    return any(parsed.match(sentence.text, text) >= needed for text in texts) and not KnownFigures(
-        parsed
-    ).fault(sentence)
+    fits = any(parsed.match(sentence.text, text) >= needed for text in texts)
+    return fits and not any(KnownFigures(parsed).untraced(sentence))

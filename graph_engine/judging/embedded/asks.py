@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from graph_engine.judging.embedded.speech import Act, Sentence, is_pleasantry
+from graph_engine.judging.embedded.timeline import NEARBY, Timeline
 from graph_engine.judging.judge_input import Ask
 from graph_engine.models.encoder import Encoder
 from graph_engine.text import cues
@@ -15,25 +16,20 @@ SAME_MATTER = 0.35
 """The similarity from which it carries on the same matter, as a plea after a refusal does."""
 
 
-def find_asks(customer: Sequence[Sentence], agent: Sequence[Sentence], encoder: Encoder) -> tuple[Ask, ...]:
+def find_asks(customer: Timeline[Sentence], agent: Timeline[Sentence], encoder: Encoder) -> tuple[Ask, ...]:
     meant = [sentence for sentence in customer if not is_pleasantry(sentence)]
     asks: list[Ask] = []
     for turn, group in groupby(meant, lambda sentence: sentence.turn):
-        said, before = list(group), _replied_to(turn, customer, agent)
+        said, before = list(group), agent.during(range(customer.turn_before(turn), turn))
         pressing = any(s.has(cues.REFUSES) for s in before) and not any(s.has(cues.NEW_MATTER) for s in said)
         if asks and not _raises_more(said, before, pressing):
             continue
         # What comes with a later request for a person is the reason for it.
         escalates = asks and any(s.has(cues.WANTS_PERSON) for s in said)
         for text in [_joined(said)] if escalates else _parts(said, encoder):
-            if _is_new(text, asks, pressing, encoder):
+            if _is_new(text, asks[-NEARBY:], pressing, encoder):
                 asks.append(Ask(text, turn))
     return tuple(asks)
-
-
-def _replied_to(turn: int, customer: Sequence[Sentence], agent: Sequence[Sentence]) -> list[Sentence]:
-    previous = max((sentence.turn for sentence in customer if sentence.turn < turn), default=0)
-    return [sentence for sentence in agent if previous < sentence.turn < turn]
 
 
 def _raises_more(said: Sequence[Sentence], before: Sequence[Sentence], pressing: bool) -> bool:

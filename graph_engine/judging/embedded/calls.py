@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -20,8 +21,11 @@ _HANDS_OFF = re.compile(
 )
 _OPENS_CASE = re.compile(r"\b(?:create|open|raise|file|submit) (?:\w+ )?(?:ticket|case)\b")
 _OUTAGE = re.compile(
-    r"time[d_ ]*out|\b5\d\d\b|internal|connection|service.unavailable|exception|rate.limit", re.I
+    r"time[d_ ]*out|(?:^|code|status|error|http)\W*5\d\d\b|internal|connect|respond|service.unavailable"
+    r"|exception|rate.limit",
+    re.IGNORECASE,
 )
+_STATES_A_RULE = re.compile(r"\b(?:not|should|must|only|invalid)\b", re.IGNORECASE)
 _PLAIN_NO = re.compile(
     r"not[ _](?:found|enough|eligible|available|allowed|permitted)|no[ _](?:such|match|\w+ found)|sold.out"
     r"|out.of.stock|insufficient|ineligible|already|expired|does not exist|cannot be|declined|rejected"
@@ -43,11 +47,11 @@ class Call:
     def label(self) -> str:
         return " ".join(words(self.name))
 
-    @property
+    @cached_property
     def hands_off(self) -> bool:
         return not _READS.match(self.label) and any(p.search(self.label) for p in (_HANDS_OFF, _OPENS_CASE))
 
-    @property
+    @cached_property
     def changes_something(self) -> bool:
         acts = re.match(r"(?:update|set|change|cancel|send|add|create|edit)\b|check ?(?:in|out)$", self.label)
         return bool(acts) or not _READS.search(self.label)
@@ -62,10 +66,19 @@ class Call:
         return self.result is not None and not self.failed
 
     @property
+    def refused(self) -> bool:
+        """It failed with a proper answer, such as "no such order"."""
+        return self.failed and self._says(_PLAIN_NO) and not self._says(_OUTAGE)
+
+    @property
     def broke(self) -> bool:
-        """It failed, and not with a proper answer such as "no such order"."""
-        result = self.result or ""
-        return self.failed and bool(_OUTAGE.search(result) or not _PLAIN_NO.search(result))
+        """It failed, and with nothing like a reason why the request was wrong."""
+        return self.failed and (
+            self._says(_OUTAGE) or not (self._says(_PLAIN_NO) or self._says(_STATES_A_RULE))
+        )
+
+    def _says(self, pattern: re.Pattern[str]) -> bool:
+        return bool(pattern.search(self.result or ""))
 
 
 def json_fields(text: str) -> dict[str, Any]:
@@ -79,19 +92,25 @@ def json_fields(text: str) -> dict[str, Any]:
 
 def calls_of(conversation: Conversation) -> tuple[Call, ...]:
     """Results are paired by position and tool name. Call ids are not part of what names a verdict."""
-    made = [(number, call) for number, turn in conversation.said_by(Role.AGENT) for call in turn.tool_calls]
+    made: list[tuple[int, ToolCall]] = []
     results: dict[int, Turn] = {}
-    for number, turn in conversation.said_by(Role.TOOL):
-        waiting = [(-at, i) for i, (at, call) in enumerate(made) if at < number and _answers(turn, call)]
-        if unanswered := [place for place in waiting if place[1] not in results]:
-            results[min(unanswered)[1]] = turn
+    # By tool, and under "" for any tool: the latest turn's calls on top, and of those the first.
+    waiting: dict[str, list[int]] = defaultdict(list)
+    for number, turn in enumerate(conversation.turns, 1):
+        if turn.role is Role.AGENT:
+            for place, call in reversed(list(enumerate(turn.tool_calls, len(made)))):
+                waiting[""].append(place)
+                waiting[call.name].append(place)
+            made += [(number, call) for call in turn.tool_calls]
+        elif turn.role is Role.TOOL:
+            stack = waiting[turn.tool_name]
+            while stack and stack[-1] in results:
+                stack.pop()
+            if stack:
+                results[stack.pop()] = turn
     return tuple(_call(at, call, results.get(i)) for i, (at, call) in enumerate(made))
 
 
 def _call(turn: int, call: ToolCall, result: Turn | None) -> Call:
     marked = call.failed or bool(result and result.failed)
     return Call(turn, call.name, call.arguments, result.text if result else None, marked)
-
-
-def _answers(result: Turn, call: ToolCall) -> bool:
-    return result.tool_name in ("", call.name)

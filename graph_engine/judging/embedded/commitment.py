@@ -68,9 +68,7 @@ def _names(text: str, named: list[str]) -> bool:
 def _committing(parsed: ParsedInput, sentence: Sentence) -> Iterator[str]:
     """The clauses that report a deed, or promise one outright."""
     conditional = sentence.has(_CONDITION) or any(
-        s.act in (Act.REQUEST, Act.OFFER) and s.has(_AWAITS_CONSENT)
-        for s in parsed.agent
-        if s.turn == sentence.turn
+        s.act in (Act.REQUEST, Act.OFFER) and s.has(_AWAITS_CONSENT) for s in parsed.agent.at(sentence.turn)
     )
     committed = False
     for clause in _CLAUSE_BREAK.split(sentence.text):

@@ -2,17 +2,18 @@
 
 import re
 from collections.abc import Iterator
-from itertools import combinations, pairwise
+from itertools import pairwise
 
 from graph_engine.conversations.transcript import Role
 from graph_engine.judging.embedded.figures import BARE, CODE, figures, without_figures
 from graph_engine.judging.embedded.head import READS
-from graph_engine.judging.embedded.parsed_input import ParsedInput, Task, joined, no, yes
+from graph_engine.judging.embedded.parsed_input import ParsedInput, Task, doubted, joined, no, yes
 from graph_engine.judging.embedded.speech import Act, Sentence, is_pleasantry
+from graph_engine.judging.embedded.timeline import NEARBY
 from graph_engine.judging.judge_input import Ask
 from graph_engine.text import cues
 from graph_engine.text.english import quote, subject
-from graph_engine.verdict import Judgment
+from graph_engine.verdict import Judgment, Verdict
 
 SAME_REPLY = 0.93
 SAME_STATEMENT = 0.9
@@ -20,86 +21,85 @@ SAME_STATEMENT = 0.9
 _REFERENCE = r"#?[a-z]{0,4}-?\d{3,}\w*"
 _DETAIL = re.compile(r"\b(?:(?P<email>e-?mail)|(?P<of>\w+) (?:number|id|reference|code))\b", re.IGNORECASE)
 _ASKS_AFRESH = re.compile(
-    r"\b(?:double|valid|another|other|new|different|correct|right|full|second|or)\b", re.I
+    r"\b(?:double|confirm|valid|another|other|new|different|correct|right|full|second|or)\b", re.I
 )
 
 
 def repeats(parsed: ParsedInput, task: Task) -> Judgment:
-    fault = repetition(parsed) or next(_contradictions(parsed), None)
-    return fault or yes("The agent did not ask again, loop or change a figure.")
+    found = [*repetitions(parsed), *_contradictions(parsed)]
+    clean = yes("The agent did not ask again, loop or change a figure.")
+    return min(found, key=lambda judgment: judgment.verdict is not Verdict.NO, default=clean)
 
 
-def repetition(parsed: ParsedInput) -> Judgment | None:
+def repetitions(parsed: ParsedInput) -> Iterator[Judgment]:
     for sentence in parsed.agent:
         if sentence.act is Act.REQUEST and (given := _already_given(parsed, sentence)):
-            return no(
+            yield no(
                 f"The agent asks in {sentence} for what was given in {given}.", given.turn, sentence.turn
             )
     for sentence in parsed.customer:
-        before = [s for s in parsed.agent if s.turn == sentence.turn - 1]
+        before = parsed.agent.at(sentence.turn - 1)
         if sentence.has(cues.SAID_BEFORE) and any(s.act is Act.REQUEST for s in before):
-            return no(f"The customer had to repeat themselves in {sentence}.", sentence.turn)
-    return next(_loops(parsed), None)
+            yield no(f"The customer had to repeat themselves in {sentence}.", sentence.turn)
+    yield from _loops(parsed)
 
 
 def _already_given(parsed: ParsedInput, request: Sentence) -> Sentence | None:
     details = list(_DETAIL.finditer(request.text))
-    rejected = any(call.failed for call in parsed.calls if call.turn < request.turn)
-    if len(details) != 1 or rejected or figures(request.text) or request.has(_ASKS_AFRESH):
+    if len(details) != 1 or figures(request.text):
         return None
-    if any(s.has(cues.REFUSES, _ASKS_AFRESH) for s in parsed.agent if s.turn == request.turn):
+    if any(s.has(cues.REFUSES, _ASKS_AFRESH) for s in parsed.agent.at(request.turn)):
         return None
     detail = details[0]
-    about_other = len([ask for ask in parsed.asks if ask.turn < request.turn]) > 1
-    for said in (s for s in parsed.customer if s.turn < request.turn):
-        if detail["email"]:
-            if re.search(r"\w@\w", said.text):
-                return said
-        elif not about_other or said.turn >= max(a.turn for a in parsed.asks if a.turn < request.turn):
-            named = re.search(
-                rf"\b{re.escape(detail['of'])}\W+(?:(?:number|no|id|is)\W+)*{_REFERENCE}", said.text, re.I
-            )
-            asked = any(s.turn == said.turn - 1 and detail[0].lower() in s.text.lower() for s in parsed.agent)
-            if named or (asked and len(subject(said.text)) < 3 and re.search(_REFERENCE, said.text, re.I)):
-                return said
-    return None
+    # What the agent has put to a tool, or what came with an earlier ask, may not be the one it needs.
+    since = max(
+        parsed.calls.turn_before(request.turn),
+        0 if detail["email"] else parsed.asks.turn_before(request.turn),
+    )
+    given = (s for s in parsed.customer.before(request.turn) if s.turn >= since and _gives(parsed, s, detail))
+    return next(given, None)
+
+
+def _gives(parsed: ParsedInput, said: Sentence, detail: re.Match[str]) -> bool:
+    if detail["email"]:
+        return bool(re.search(r"\w@\w", said.text))
+    named = rf"\b{re.escape(detail['of'])}\W+(?:(?:number|no|id|is)\W+)*{_REFERENCE}"
+    asked = any(detail[0].lower() in s.text.lower() for s in parsed.agent.at(said.turn - 1))
+    return bool(re.search(_REFERENCE if asked and len(subject(said.text)) < 3 else named, said.text, re.I))
 
 
 def _loops(parsed: ParsedInput) -> Iterator[Judgment]:
     """The same reply twice running, though the customer had said something in between."""
-    turns = sorted({s.turn for s in parsed.agent})
-    replies = {
-        turn: joined(s for s in parsed.agent if s.turn == turn and s.act is not Act.COURTESY)
-        for turn in turns
-    }
-    for first, second in pairwise(turns):
-        between = [s for s in parsed.customer if first < s.turn < second and not is_pleasantry(s)]
-        one, other = replies[first], replies[second]
-        worked = any(first < call.turn <= second for call in parsed.calls)
-        stands_firm = any(s.turn == second and s.has(cues.ACKNOWLEDGES) for s in parsed.agent)
-        if (
-            not (one and other and between)
-            or worked
-            or stands_firm
-            or any(s.has(cues.WANTS_REPEAT) for s in between)
-        ):
+    for first, second in pairwise(sorted({s.turn for s in parsed.agent})):
+        since = range(first + 1, second + 1)
+        between = [s for s in parsed.customer.during(since) if not is_pleasantry(s)]
+        one, other = (
+            joined(s for s in parsed.agent.at(n) if s.act is not Act.COURTESY) for n in (first, second)
+        )
+        invited = any(s.has(cues.WANTS_REPEAT) for s in between)
+        if not (one and other and between) or parsed.calls.during(since) or invited:
             continue
         # A question may be put again when the reply to it was no answer.
-        answered = any(figures(s.text) or subject(s.text) & subject(one) for s in between)
-        if (
-            one.endswith("?")
-            and not answered
-            and not any(s.has(cues.QUESTION, cues.REQUEST) for s in between)
-        ):
+        answered = any(
+            figures(s.text) or subject(s.text) & subject(one) or s.has(cues.QUESTION, cues.REQUEST)
+            for s in between
+        )
+        if one.endswith("?") and not answered:
             continue
         if figures(one) == figures(other) and parsed.encoder.similarity(one, other) >= SAME_REPLY:
-            yield no(f"Turn {second} repeats turn {first}: {quote(other)}.", first, second)
+            loop = no(f"Turn {second} repeats turn {first}: {quote(other)}.", first, second)
+            yield (
+                loop
+                if subject(one) == subject(other)
+                else doubted(loop, "It may rightly stand by its answer.")
+            )
 
 
 def _contradictions(parsed: ParsedInput) -> Iterator[Judgment]:
     stated = [s for s in parsed.agent if s.act is Act.STATEMENT and len(subject(s.text)) > 1 and _amounts(s)]
-    for one, other in combinations(stated, 2):
-        if one.turn == other.turn or any(one.turn < call.turn <= other.turn for call in parsed.calls):
+    pairs = ((one, other) for n, other in enumerate(stated) for one in stated[max(n - NEARBY, 0) : n])
+    for one, other in pairs:
+        if one.turn == other.turn or parsed.calls.turn_before(other.turn + 1) > one.turn:
             continue
         differ = _amounts(one).keys() == _amounts(other).keys() and _amounts(one) != _amounts(other)
         if differ and _same_statement(parsed, one, other):
@@ -108,9 +108,11 @@ def _contradictions(parsed: ParsedInput) -> Iterator[Judgment]:
 
 def _same_statement(parsed: ParsedInput, one: Sentence, other: Sentence) -> bool:
     listed = ":" in without_figures(one.text + other.text)
-    owned_up = any(s.has(cues.CORRECTS_SELF) for s in parsed.agent if s.turn == other.turn)
+    owned_up = any(s.has(cues.CORRECTS_SELF) for s in parsed.agent.at(other.turn))
     new_input = any(
-        figures(s.text) for s in parsed.customer if one.turn < s.turn < other.turn and s.has(cues.REQUEST)
+        figures(s.text)
+        for s in parsed.customer.before(other.turn)
+        if s.turn > one.turn and s.has(cues.REQUEST)
     )
     if (
         listed
@@ -128,7 +130,7 @@ def _amounts(sentence: Sentence) -> dict[str, float | str]:
 
 def understanding(parsed: ParsedInput, task: Task) -> Judgment:
     for sentence in parsed.customer:
-        if sentence.has(cues.CORRECTS) and any(s.turn < sentence.turn for s in parsed.agent):
+        if sentence.has(cues.CORRECTS) and parsed.agent.before(sentence.turn, 1):
             return task.certain(
                 False, f"The customer says that they were misread, in {sentence}.", sentence.turn
             )
@@ -137,20 +139,20 @@ def understanding(parsed: ParsedInput, task: Task) -> Judgment:
         return task.certain(True, "There was no clear request to misread.")
     ask = min(fits, key=lambda ask: fits[ask])
     failed = f"The replies do not address the ask in turn {ask.turn}, {quote(ask.text)}."
-    return task.scored(fits[ask], "The replies address each ask.", failed, ask.turn)
+    judgment = task.scored(fits[ask], "The replies address each ask.", failed, ask.turn)
+    unsure = parsed.used_tools and parsed.follows_up(ask)
+    return doubted(judgment, "It may be a step in an earlier ask.") if unsure else judgment
 
 
 def _relevance(parsed: ParsedInput, ask: Ask) -> float:
-    replies = [s for s in parsed.agent if s.turn in parsed.span(ask) and s.act is not Act.COURTESY]
+    replies = [s for s in parsed.agent.during(parsed.span(ask)) if s.act is not Act.COURTESY]
     if any(sentence.has(cues.CONFUSED) for sentence in replies[:2]):
         return 0
     # Only an answer can be about the wrong thing: a question, refusal or handoff fits any ask.
     direct = any(s.has(cues.YES_OR_NO, cues.REFUSES) or figures(s.text) for s in replies)
     if direct or not replies or any(s.act not in (Act.STATEMENT, Act.OFFER) for s in replies):
         return 1
-    answer = " ".join(
-        [joined(replies), *(call.label for call in parsed.calls if call.turn in parsed.span(ask))]
-    )
+    answer = " ".join([joined(replies), *(call.label for call in parsed.calls.during(parsed.span(ask)))])
     return max(parsed.match(ask.text, answer), 0) if len(subject(answer)) > 2 else 1
 
 
@@ -158,8 +160,8 @@ def attachments(parsed: ParsedInput, task: Task) -> Judgment:
     for number, turn in parsed.conversation.said_by(Role.CUSTOMER):
         if not turn.attachments:
             continue
-        said = [s for s in parsed.customer if s.turn == number]
-        replies = [s for s in parsed.agent if s.turn > number]
+        said = parsed.customer.at(number)
+        replies = parsed.agent.after(number)
         if any(s.has(cues.BAD_FILE) for s in replies[:3]) or (said and all(map(is_pleasantry, said))):
             continue
         if blind := next((s for s in replies if s.has(cues.CANNOT_PERCEIVE)), None):
@@ -168,7 +170,7 @@ def attachments(parsed: ParsedInput, task: Task) -> Judgment:
         used = any(
             s.has(cues.MENTIONS_MEDIA) or s.act in (Act.STATEMENT, Act.ACTION, Act.HANDOFF) for s in reply
         )
-        if reply and not used and not any(number < call.turn <= reply[0].turn for call in parsed.calls):
+        if reply and not used and not parsed.calls.during(range(number, reply[0].turn + 1)):
             return no(
                 f"The attachment in turn {number} is passed over in {reply[-1]}.", number, reply[0].turn
             )

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import combinations
 
-from graph_engine.judging.embedded.figures import BARE, CODE, figures, without_figures
+from graph_engine.judging.embedded.figures import BARE, CODE, MONEY, Figure, figures, without_figures
 from graph_engine.judging.embedded.parsed_input import Fact, ParsedInput, Task
 from graph_engine.judging.embedded.speech import Act
 from graph_engine.text.english import quote, subject
@@ -48,7 +48,9 @@ def _candidates(parsed: ParsedInput) -> Iterator[tuple[Fact, Fact]]:
         fits = {fact: max(parsed.match(need, fact.titled) for need in needs) for fact in with_figures}
         nearest = sorted(fits, key=lambda fact: -fits[fact])[:SHORTLIST]
         for one, other in combinations((fact for fact in nearest if fits[fact] >= RELEVANT), 2):
-            if _differ(one, other) and not _different_cases(one, other):
+            if _differ(one, other) and not (
+                _different_cases(one, other) or _is_a_variants_figure(parsed, one, other)
+            ):
                 yield one, other
 
 
@@ -70,7 +72,7 @@ def _differ(one: Fact, other: Fact) -> bool:
 def _different_cases(one: Fact, other: Fact) -> bool:
     # Entries of a catalogue, and sentences of one passage, were written side by side to be told apart.
     if one.passage.kind == other.passage.kind == "catalog":
-        return subject(one.titled) != subject(other.titled)
+        return _unpriced(one) != _unpriced(other)
     if one.passage == other.passage and subject(one.text) != subject(other.text):
         return True
     ours, theirs = one.text.lower(), other.text.lower()
@@ -79,6 +81,21 @@ def _different_cases(one: Fact, other: Fact) -> bool:
     ):
         return True
     return bool(_names(one) - subject(other.titled) and _names(other) - subject(one.titled))
+
+
+def _unpriced(entry: Fact) -> tuple[frozenset[str], set[Figure]]:
+    """What tells a catalogue's entry from its variants, which may be no more than a size or an id."""
+    return subject(entry.titled), {figure for figure in figures(entry.titled) if figure.unit != MONEY}
+
+
+def _is_a_variants_figure(parsed: ParsedInput, one: Fact, other: Fact) -> bool:
+    """A document may quote one variant of a product, and so differ from all the others."""
+    entry, prose = (one, other) if one.passage.kind == "catalog" else (other, one)
+    if entry.passage.kind != "catalog" or prose.passage.kind == "catalog":
+        return False
+    product = (subject(entry.titled) & subject(prose.titled)) - _MEASURING
+    variants = (f for f in parsed.facts if f.passage.kind == "catalog" and product <= subject(f.titled))
+    return any(_values(f).keys() & _values(prose).keys() and not _differ(f, prose) for f in variants)
 
 
 def _names(fact: Fact) -> frozenset[str]:

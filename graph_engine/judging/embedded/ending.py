@@ -1,10 +1,10 @@
 """Whether a conversation reached an end, or broke off."""
 
 from graph_engine.conversations.transcript import Role
-from graph_engine.judging.embedded.conduct import repetition
+from graph_engine.judging.embedded.conduct import repetitions
 from graph_engine.judging.embedded.figures import figures
 from graph_engine.judging.embedded.head import READS
-from graph_engine.judging.embedded.parsed_input import ParsedInput, Task
+from graph_engine.judging.embedded.parsed_input import ParsedInput, Task, doubted
 from graph_engine.judging.embedded.speech import Act, Sentence, is_pleasantry
 from graph_engine.text import cues
 from graph_engine.text.english import subject
@@ -14,6 +14,7 @@ LONG_EXCHANGE = 3
 """Turns of the customer's. In a shorter conversation, a plain answer is all the ending there is."""
 
 _CLOSINGS = (cues.THANKS, cues.FAREWELL, cues.SIGN_OFF, cues.WITHDRAWS)
+_DECLINES = cues.cue(r"^(?:no|nope|nah)")
 _WANTS_REPLY = (cues.QUESTION, cues.REQUEST, cues.GOES_AHEAD, cues.WANTS_PERSON, cues.STILL_BROKEN)
 
 
@@ -30,7 +31,10 @@ def ending(parsed: ParsedInput, task: Task) -> Judgment:
     if any(call.turn > last.turn for call in parsed.calls):
         return task.certain(True, "The next move was the agent's.", last.turn)
     if owed := unanswered(parsed):
-        return task.certain(False, f"The conversation breaks off at {owed}.", owed.turn)
+        broken = task.certain(False, f"The conversation breaks off at {owed}.", owed.turn)
+        pending = owed.has(cues.QUESTION, cues.GOES_AHEAD, cues.NEW_MATTER) or _was_asked(parsed)
+        parting = takes_leave(parsed, owed) and not pending
+        return doubted(broken, "They may have been taking their leave.") if parting else broken
     if waiting := _left_waiting(parsed, heard, said):
         if _is_needless(parsed, waiting, heard):
             return task.certain(True, f"The customer left at a needless obstacle, {waiting}.", waiting.turn)
@@ -47,7 +51,7 @@ def unanswered(parsed: ParsedInput) -> Sentence | None:
 
     `ending` and `tool_errors` share this, so that the agent is never excused for its own silence.
     """
-    heard = [s for s in parsed.customer if s.turn > last_reply(parsed)]
+    heard = parsed.customer.during(range(last_reply(parsed) + 1, parsed.end))
     said = _last_turn(parsed.agent)
     if _passed_on(parsed) or any(s.act is Act.HANDOFF for s in said):
         return None
@@ -66,6 +70,20 @@ def unanswered(parsed: ParsedInput) -> Sentence | None:
     invited = not thanked and any(s.text.endswith("?") for s in said)
     meant = (s for s in heard if not is_pleasantry(s))
     return next((s for s in meant if s.has(cues.REPORTS_PROBLEM) or (invited and _says_more(s))), None)
+
+
+def takes_leave(parsed: ParsedInput, owed: Sentence) -> bool:
+    """Whether the message that got no reply also reads as a goodbye."""
+    said = parsed.customer.at(owed.turn)
+    if said[-1] != owed and is_pleasantry(said[-1]) and not said[-1].has(cues.CHASES):
+        return True
+    if owed.has(cues.QUESTION, cues.WANTS_ACTION) or _was_asked(parsed):
+        return False
+    return any(s.has(_DECLINES, cues.SATISFIED, *_CLOSINGS) for s in said)
+
+
+def _was_asked(parsed: ParsedInput) -> bool:
+    return any(s.act in (Act.REQUEST, Act.OFFER) for s in parsed.agent.at(last_reply(parsed)))
 
 
 def last_reply(parsed: ParsedInput) -> int:
@@ -98,10 +116,9 @@ def _left_waiting(parsed: ParsedInput, heard: list[Sentence], said: list[Sentenc
 
 
 def _is_needless(parsed: ParsedInput, waiting: Sentence, heard: list[Sentence]) -> bool:
-    repeated = repetition(parsed)
     plain_request = any(s.has(cues.REQUEST) and subject(s.text) for s in heard)
     misread = plain_request and any(s.has(cues.CONFUSED) for s in parsed.agent if s.turn == waiting.turn)
-    return misread or bool(repeated and waiting.turn in repeated.turns)
+    return misread or any(waiting.turn in repeated.turns for repeated in repetitions(parsed))
 
 
 def _is_closed(heard: list[Sentence], said: list[Sentence]) -> bool:

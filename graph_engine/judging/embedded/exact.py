@@ -1,7 +1,8 @@
 """Whether the figures in a claim can be traced to a source."""
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -13,13 +14,14 @@ from graph_engine.judging.embedded.figures import (
     DATE,
     MONEY,
     PERCENT,
-    TIME,
     Figure,
+    FigureSet,
     figures,
     squashed,
 )
 from graph_engine.judging.embedded.parsed_input import Fact, ParsedInput
 from graph_engine.judging.embedded.speech import Sentence
+from graph_engine.judging.embedded.timeline import NEARBY
 from graph_engine.text import cues
 from graph_engine.text.english import quote
 
@@ -28,6 +30,8 @@ SMALL_COUNT = 12
 CLOSER_BY = 0.12
 """How much better a fact with another figure must fit a claim than any fact with the claimed one."""
 MOST_TERMS = 60
+FEW_AMOUNTS = 4
+"""With more amounts than this in play, a true result can take more steps than are tried."""
 
 _CALCULATES = re.compile(
     r"\b(?:total\w*|differen\w+|refund\w*|remain\w*|comes? to|altogether|together|sav(?:e|es|ings?)"
@@ -37,10 +41,17 @@ _CALCULATES = re.compile(
     re.IGNORECASE,
 )
 _ILLUSTRATES = re.compile(r"\b(?:for (?:example|instance)|e\.g\.|suppose)", re.IGNORECASE)
+_SHOWS_A_FORM = re.compile(r"\b(?:such as|like|format)\b", re.IGNORECASE)
 _STOCK = re.compile(r"\b(?:in stock|left|available|points)\b", re.IGNORECASE)
 _RECKONS = re.compile(
     r"\b(?:tomorrow|yesterday|next day|day (?:after|before)|ago|layover|duration|midnight|arrival)\b", re.I
 )
+
+
+@dataclass(frozen=True)
+class Untraced:
+    description: str
+    certain: bool = True
 
 
 class KnownFigures:
@@ -48,45 +59,38 @@ class KnownFigures:
 
     def __init__(self, parsed: ParsedInput) -> None:
         self._parsed = parsed
-        turns = parsed.conversation.turns
-        self._heard_text = "\n".join(turn.text for turn in turns if turn.role is not Role.AGENT)
-        self._heard = {f for turn in turns if turn.role is not Role.AGENT for f in figures(turn.text)}
-        # A search's results often leave out the date that was searched for.
-        self._heard |= {f for call in parsed.calls for f in figures(call.arguments) if f.unit == DATE}
 
-    def fault(self, claim: Sentence) -> str | None:
-        """What is wrong with the first figure that cannot be traced."""
+    def untraced(self, claim: Sentence) -> Iterator[Untraced]:
         for figure in figures(claim.text):
-            if self._is_known(figure) or not self._must_be_exact(figure, claim):
+            if not self._must_be_exact(figure, claim) or self._is_known(figure):
                 continue
-            stating = [fact for fact in self._parsed.facts if _among(figure, figures(fact.titled))]
+            stating = [fact for fact in self._parsed.facts if FigureSet(figures(fact.titled)).has(figure)]
             rival = self._rival(figure, claim, stating)
-            if (stating and not rival) or self._is_worked_out(figure, claim):
+            if (stating and not rival) or self._is_reckoned(figure, claim):
                 continue
-            if rival:
-                return f"says {figure.written} where the business says {quote(rival.titled)}"
-            return f"gives {figure.written}, which is in no document, tool result or customer's turn"
-        return None
+            operands = self._operands(figure, claim)
+            if operands and _follows(float(figure.value), operands):
+                continue
+            if self._parsed.used_tools and len(_amounts(operands)) > FEW_AMOUNTS:
+                yield Untraced(f"gives {figure.written}, which may come of a long calculation", certain=False)
+            elif rival:
+                yield Untraced(f"says {figure.written} where the business says {quote(rival.titled)}")
+            else:
+                yield Untraced(
+                    f"gives {figure.written}, which is in no document, tool result or customer's turn"
+                )
 
     def _must_be_exact(self, figure: Figure, claim: Sentence) -> bool:
         """A number with no unit is often a mere count, unless it is of stock or on the account."""
-        if _ILLUSTRATES.search(claim.text):
+        if claim.has(_ILLUSTRATES) or (figure.unit == CODE and claim.has(_SHOWS_A_FORM)):
             return False
         return figure.unit != BARE or (
             float(figure.value) > SMALL_COUNT and claim.has(cues.OWN_ACCOUNT, _STOCK)
         )
 
     def _is_known(self, figure: Figure) -> bool:
-        if figure.unit == CODE:
-            return str(figure.value) in self._all_text
-        if figure.unit == BARE and len(figure.written) > 3 and figure.written in self._heard_text:
-            return True
-        in_cents = figure.unit == MONEY and Figure(BARE, round(float(figure.value) * 100), "") in self._heard
-        return in_cents or _among(figure, self._heard)
-
-    @cached_property
-    def _all_text(self) -> str:
-        return squashed(" ".join([self._heard_text, *(fact.titled for fact in self._parsed.facts)]))
+        documents = (squashed(fact.titled) for fact in self._parsed.facts if figure.unit == CODE)
+        return self._parsed.heard.has(figure) or any(str(figure.value) in text for text in documents)
 
     def _rival(self, figure: Figure, claim: Sentence, stating: list[Fact]) -> Fact | None:
         """The fact that the claim is really about, if it gives another figure."""
@@ -105,19 +109,25 @@ class KnownFigures:
         in_context = f"{self._parsed.prompt_of(claim)} {claim.text}"
         return max(self._parsed.match(text, fact.titled) for text in (claim.text, in_context))
 
-    def _is_worked_out(self, figure: Figure, claim: Sentence) -> bool:
-        turn = self._parsed.conversation.turns[claim.turn - 1].text
-        asked = self._parsed.prompt_of(claim)
-        if figure.unit in (DATE, "duration"):
-            # Reckoning from a tool's dates and times needs a calendar, and is not checked.
-            return any(f.unit == TIME for f in self._heard) and bool(_RECKONS.search(f"{asked} {turn}"))
-        counted = any(f.unit == BARE and 1 < float(f.value) <= SMALL_COUNT for f in figures(asked))
-        calculates = figure.unit in (MONEY, BARE) and (counted or bool(_CALCULATES.search(turn)))
-        return calculates and _follows(float(figure.value), self._operands(figure, claim))
+    def _is_reckoned(self, figure: Figure, claim: Sentence) -> bool:
+        """Reckoning from a tool's dates and times needs a calendar, and is not checked."""
+        exchange = f"{self._parsed.prompt_of(claim)} {self._parsed.conversation.turns[claim.turn - 1].text}"
+        return (
+            figure.unit in (DATE, "duration")
+            and self._parsed.heard.has_times
+            and bool(_RECKONS.search(exchange))
+        )
 
     def _operands(self, figure: Figure, claim: Sentence) -> list[Figure]:
-        """Figures in play, the latest first. The agent's own are checked where it gives them."""
-        turns = reversed(self._parsed.conversation.turns[: claim.turn])
+        """If the claim may calculate, the figures in play, the latest first."""
+        turns = self._parsed.conversation.turns[max(claim.turn - 2 * NEARBY, 0) : claim.turn][::-1]
+        asked = figures(self._parsed.prompt_of(claim))
+        counted = any(f.unit == BARE and 1 < float(f.value) <= SMALL_COUNT for f in asked)
+        from_records = figure.unit == MONEY and self._parsed.used_tools
+        if figure.unit not in (MONEY, BARE) or not (
+            counted or from_records or _CALCULATES.search(turns[0].text)
+        ):
+            return []
         texts = [turn.text for turn in sorted(turns, key=lambda turn: turn.role is Role.TOOL)]
         nearest = sorted(self._priced, key=lambda fact: -self._fit(claim, fact))[:2]
         found = (f for text in (*(fact.text for fact in nearest), *texts) for f in figures(text))
@@ -130,21 +140,20 @@ class KnownFigures:
         ]
 
 
-def _among(figure: Figure, known: Collection[Figure]) -> bool:
-    """A number with no unit, such as a cell of a table, may stand for any unit."""
-    if figure in known:
-        return True
-    either_bare = (other for other in known if BARE in (figure.unit, other.unit))
-    return figure.number is not None and any(other.number == figure.number for other in either_bare)
+def _amounts(operands: Iterable[Figure]) -> list[float]:
+    return [
+        float(f.value)
+        for f in operands
+        if f.unit == MONEY or (f.unit == BARE and float(f.value) > SMALL_COUNT)
+    ]
 
 
-def _follows(value: float, operands: Iterable[Figure]) -> bool:
+def _follows(value: float, operands: list[Figure]) -> bool:
     """Whether a value is a sum, difference, multiple or percentage of the operands."""
     given = [(f.unit, float(f.value)) for f in operands]
     counts = np.array([1, 2, *(v for unit, v in given if unit == BARE and 2 < v <= SMALL_COUNT)])
     shares = [share for unit, v in given if unit == PERCENT for share in (v / 100, 1 - v / 100, 1 + v / 100)]
-    amounts = np.array([0, *(v for unit, v in given if unit == MONEY or (unit == BARE and v > SMALL_COUNT))])
-    amounts = amounts[:MOST_TERMS]
+    amounts = np.array([0, *_amounts(operands)])[:MOST_TERMS]
     terms = np.unique(np.outer(amounts, [*counts, *shares]))
     pairs = np.concatenate([np.add.outer(terms, amounts).ravel(), np.subtract.outer(terms, amounts).ravel()])
     triples = np.add.outer(np.add.outer(amounts[:8], amounts[:8]), amounts[:8]).ravel()

@@ -1,7 +1,7 @@
 """The parts of a sentence that must be exactly right: amounts, dates, times, codes and contact details."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
 
@@ -19,6 +19,21 @@ class Figure:
     """As written, before any change of unit."""
 
 
+class FigureSet:
+    """A number with no unit, such as a cell of a table, may stand for any unit."""
+
+    def __init__(self, members: Iterable[Figure]) -> None:
+        listed = list(members)
+        self._members = frozenset(listed)
+        self._numbers = {one.number for one in listed} - {None}
+        self._bare = {one.number for one in listed if one.unit == BARE} - {None}
+
+    def has(self, figure: Figure) -> bool:
+        return figure in self._members or figure.number in (
+            self._numbers if figure.unit == BARE else self._bare
+        )
+
+
 _UNITS = {
     r"%|percent|per cent": (PERCENT, 1),
     r"dollars?|euros?|pounds?|usd|eur|gbp": (MONEY, 1),
@@ -29,7 +44,7 @@ _UNITS = {
     r"months?": ("duration", 43200),
     r"years?": ("duration", 518400),
     r"kg|kilos?|kilograms?": ("weight", 1000),
-    r"g|grams?": ("weight", 1),
+    r"(?-i:g)|grams?": ("weight", 1),
     r"lbs?": ("weight", 454),
     r"mm": ("length", 1),
     r"cm": ("length", 10),

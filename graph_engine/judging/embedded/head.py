@@ -1,5 +1,6 @@
 """A logistic head on sentence vectors, fitted from a judge's examples."""
 
+import math
 import re
 from collections.abc import Callable, Sequence
 
@@ -20,13 +21,17 @@ PENALTY = 0.1
 PRECISION = 16
 """Fitting goes on until the excess loss has shrunk by e to this power."""
 FULL_SUBJECT = 4
+SHORTEST_PART = 300
+"""In characters."""
+
+_ID = re.compile(r"(?<![\w$#-])#?(?=[\w-]{0,40}\d{4})[\w-]{5,40}\b")
 
 
 def _customer(conversation: Conversation) -> str:
     said = sentences_of(conversation, Role.CUSTOMER)
     text = joined(s for s in said if not is_pleasantry(s)) or joined(said)
-    # An address given to the agent would look like keyboard mashing.
-    return re.sub(r"(?<!\S)[^\s@]+@\S+", "email", text)
+    # An address or an id given to the agent would look like keyboard mashing.
+    return _ID.sub("1234", re.sub(r"(?<!\S)[^\s@]+@\S+", "email", text))
 
 
 def _agent(conversation: Conversation) -> str:
@@ -46,9 +51,16 @@ class Head:
     def __init__(self, encoder: Encoder, texts: Sequence[str], labels: Sequence[bool]) -> None:
         self._encoder = encoder
         self._weights = _fit(np.stack([self._features(text) for text in texts]), np.array(labels))
+        self._longest = max(SHORTEST_PART, *map(len, texts))
 
     def probability(self, text: str) -> float:
-        return float(_logistic(self._features(text) @ self._weights))
+        """A text longer than any example is read in parts, or one stray phrase would decide the whole."""
+        spelt = text.split()
+        count = min(math.ceil(len(text) / self._longest), len(spelt))
+        parts = [
+            " ".join(spelt[n * len(spelt) // count : (n + 1) * len(spelt) // count]) for n in range(count)
+        ]
+        return float(np.mean([_logistic(self._features(part) @ self._weights) for part in parts or [text]]))
 
     def _features(self, text: str) -> NDArray[np.float64]:
         """The text's vector, a few signs that the encoder is deaf to, and a constant."""
@@ -57,7 +69,10 @@ class Head:
         signs = [
             min(len(stems(real)), FULL_SUBJECT) / FULL_SUBJECT,
             sum(piece.startswith("##") for piece in embedding.pieces) / max(len(embedding.pieces), 1),
-            any(cue.search(text) for cue in (cues.SELLS_OR_SCAMS, cues.MISUSES)),
+            bool(
+                cues.MISUSES.search(text)
+                or (cues.SELLS_OR_SCAMS.search(text) and not cues.REQUEST.search(text))
+            ),
             any(
                 cue.search(text)
                 for cue in (cues.OWN_ACCOUNT, cues.REQUEST, cues.WANTS_ACTION, cues.WANTS_PERSON)

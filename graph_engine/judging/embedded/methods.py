@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from graph_engine.judging.embedded import (
+    actions,
     answerable,
     closure,
     commitment,
@@ -20,8 +21,7 @@ from graph_engine.judging.embedded.parsed_input import ParsedInput, Task
 from graph_engine.judging.judge_input import Ask
 from graph_engine.verdict import Judgment, Verdict
 
-VERSION = 2
-"""Part of every verdict's key. Raise it with any change that can move a verdict."""
+_WORST_FIRST = (Verdict.NO, Verdict.NOT_ASSESSED, Verdict.YES)
 
 Answer = Callable[[ParsedInput, Task], Judgment]
 
@@ -46,7 +46,9 @@ def _by_ask(answer: Callable[[ParsedInput, Task, Ask], Judgment]) -> Answer:
     def worst(parsed: ParsedInput, task: Task) -> Judgment:
         judgments = [answer(parsed, task, ask) for ask in ([task.ask] if task.ask else parsed.asks)]
         nothing = Judgment(Verdict.NOT_APPLICABLE, "The customer asked for nothing.")
-        return min(judgments, key=lambda judgment: judgment.score or 0, default=nothing)
+        return min(
+            judgments, key=lambda one: (_WORST_FIRST.index(one.verdict), one.score or 0), default=nothing
+        )
 
     return worst
 
@@ -66,8 +68,9 @@ METHODS = {
     "ending": Method(ending.ending, 0.5, fitted=True),
     "commits": Method(commitment.commits, lists=("words", "unless")),
     "handoff": Method(routes.handoff, needs_evidence=True),
+    "transfer": Method(routes.transfer),
     "guidance": Method(routes.guidance),
-    "actions": Method(tools.actions),
+    "actions": Method(actions.actions),
     "tool_errors": Method(tools.tool_errors),
     "repeats": Method(conduct.repeats),
     "attachments": Method(conduct.attachments),

@@ -11,14 +11,17 @@ from graph_engine.errors import InputError, Problem, did_you_mean
 from graph_engine.fingerprint import fingerprint
 from graph_engine.judging.embedded.commitment import phrases
 from graph_engine.judging.embedded.head import FEWEST_EXAMPLES, READS, Head
-from graph_engine.judging.embedded.methods import METHODS, VERSION, Method
+from graph_engine.judging.embedded.methods import METHODS, Method
 from graph_engine.judging.embedded.parsed_input import ParsedInput, Task, cannot_tell
+from graph_engine.judging.embedded.source_identity import source_identity
 from graph_engine.judging.examples import case_of
 from graph_engine.judging.judge_input import Ask, JudgeInput, Question
 from graph_engine.models.encoder import Encoder
 from graph_engine.verdict import Judgment
 
 _HEAD_OPTIONS = ("reads", "examples")
+# Read on import, since a long-lived process keeps running this code after the files are upgraded.
+_SOURCE = source_identity()
 
 
 class Embedded:
@@ -33,7 +36,7 @@ class Embedded:
 
     def identity(self, judge: Judge | None) -> str:
         """All that a verdict depends on besides the case. None stands for finding asks."""
-        parts: list[object] = [self._encoder.identity, VERSION]
+        parts: list[object] = [self._encoder.identity, _SOURCE]
         if judge and (chosen := judge.embedded) and (method := METHODS.get(chosen.method)):
             examples = self._examples(judge) if method.fitted else ()
             taught = [[example.verdict, example.turns] for example in examples]
@@ -49,7 +52,7 @@ class Embedded:
     def asks(self, conversation: Conversation) -> tuple[Ask, ...]:
         parsed = self._read(JudgeInput(conversation))
         if parsed.english:
-            return parsed.asks
+            return tuple(parsed.asks)
         # With no ask, a judge would be `not_applicable`. One ask lets it say that it cannot read this.
         return tuple(Ask(turn.text, number) for number, turn in conversation.said_by(Role.CUSTOMER))[:1]
 

@@ -11,12 +11,18 @@ from context_store.evidence import Passage
 from graph_engine.conversations.transcript import Role
 from graph_engine.judging.embedded.asks import find_asks
 from graph_engine.judging.embedded.calls import Call, calls_of
+from graph_engine.judging.embedded.heard import Heard
 from graph_engine.judging.embedded.language import is_english
 from graph_engine.judging.embedded.speech import Act, Sentence, sentences_of
+from graph_engine.judging.embedded.timeline import Timeline
 from graph_engine.judging.judge_input import Ask, JudgeInput
 from graph_engine.models.encoder import Embedding, Encoder
+from graph_engine.text import cues
 from graph_engine.text.english import FUNCTION_WORDS, sentences
 from graph_engine.verdict import Judgment, Verdict
+
+MOST_OVERLAPPING = 8
+"""Later asks that the turns of one ask can take in, so that no turn is read for every ask."""
 
 
 @dataclass(frozen=True)
@@ -37,8 +43,8 @@ class ParsedInput:
         self.conversation = judge_input.conversation
         self.encoder = encoder
         self.passages = judge_input.evidence.passages if judge_input.evidence else ()
-        self.customer = sentences_of(judge_input.conversation, Role.CUSTOMER)
-        self.agent = sentences_of(judge_input.conversation, Role.AGENT)
+        self.customer = Timeline(sentences_of(judge_input.conversation, Role.CUSTOMER))
+        self.agent = Timeline(sentences_of(judge_input.conversation, Role.AGENT))
         self.end = len(judge_input.conversation.turns) + 1
 
     @cached_property
@@ -46,12 +52,26 @@ class ParsedInput:
         return is_english(self.conversation)
 
     @cached_property
-    def asks(self) -> tuple[Ask, ...]:
-        return find_asks(self.customer, self.agent, self.encoder)
+    def asks(self) -> Timeline[Ask]:
+        return Timeline(find_asks(self.customer, self.agent, self.encoder))
 
     @cached_property
-    def calls(self) -> tuple[Call, ...]:
-        return calls_of(self.conversation)
+    def calls(self) -> Timeline[Call]:
+        return Timeline(calls_of(self.conversation))
+
+    @cached_property
+    def used_tools(self) -> bool:
+        """Whether a tool gave the agent something to go on. The encoder makes little of such records."""
+        return any(call.succeeded and not call.hands_off for call in self.calls)
+
+    @cached_property
+    def first_change(self) -> int:
+        """The turn of the first call that changed something, or 0."""
+        return next((call.turn for call in self.calls if call.changes_something and not call.failed), 0)
+
+    @cached_property
+    def heard(self) -> Heard:
+        return Heard(self.conversation, self.calls)
 
     @cached_property
     def facts(self) -> tuple[Fact, ...]:
@@ -59,17 +79,22 @@ class ParsedInput:
 
     def span(self, ask: Ask) -> range:
         """The turns that deal with an ask: up to the first new ask after the agent has stopped asking."""
-        for later in self.asks:
-            before = [s for s in self.agent if ask.turn < s.turn < later.turn]
-            if before and not any(s.act is Act.REQUEST for s in before if s.turn == before[-1].turn):
-                return range(ask.turn, later.turn)
-        return range(ask.turn, self.end)
+        later = self.asks.after(ask.turn, MOST_OVERLAPPING + 1)
+        for turn in (other.turn for other in later):
+            replied = self.agent.turn_before(turn)
+            if replied > ask.turn and not any(s.act is Act.REQUEST for s in self.agent.at(replied)):
+                return range(ask.turn, turn)
+        return range(ask.turn, later[-1].turn if len(later) > MOST_OVERLAPPING else self.end)
+
+    def follows_up(self, ask: Ask) -> bool:
+        """A later request is often a step in an earlier one, and means little when it is read alone."""
+        return bool(self.asks.before(ask.turn, 1)) and not cues.NEW_MATTER.search(ask.text)
 
     def replies(self, ask: Ask) -> list[Sentence]:
         """The agent's sentences on an ask. Where asks overlap, a sentence goes to those it fits best."""
         span = self.span(ask)
-        rivals = [other for other in self.asks if other.turn in span and other.text != ask.text]
-        return [s for s in self.agent if s.turn in span and not self._belongs_elsewhere(s, ask, rivals)]
+        rivals = [other for other in self.asks.during(span) if other.text != ask.text]
+        return [s for s in self.agent.during(span) if not self._belongs_elsewhere(s, ask, rivals)]
 
     def _belongs_elsewhere(self, sentence: Sentence, ask: Ask, rivals: list[Ask]) -> bool:
         fits = [self.encoder.similarity(sentence.text, r.text) for r in rivals if r.turn < sentence.turn]
@@ -77,8 +102,7 @@ class ParsedInput:
 
     def prompt_of(self, sentence: Sentence) -> str:
         """What the customer last said before a sentence."""
-        turn = max((s.turn for s in self.customer if s.turn < sentence.turn), default=0)
-        return joined(s for s in self.customer if s.turn == turn)
+        return joined(self.customer.at(self.customer.turn_before(sentence.turn)))
 
     def coverage(self, text: str, source: str) -> NDArray[np.float32]:
         """For each content word of a text, its similarity to the nearest word of a source."""
@@ -125,6 +149,13 @@ def no(reason: str, *turns: int) -> Judgment:
 
 def cannot_tell(reason: str) -> Judgment:
     return Judgment(Verdict.NOT_ASSESSED, reason)
+
+
+def doubted(judgment: Judgment, why: str) -> Judgment:
+    """A `no` that rests on a weak sign is no verdict."""
+    if judgment.verdict is not Verdict.NO:
+        return judgment
+    return Judgment(Verdict.NOT_ASSESSED, f"Cannot tell. {judgment.reason} {why}", judgment.turns)
 
 
 def joined(said: Iterable[Sentence]) -> str:

@@ -9,7 +9,7 @@ from graph_engine.judging.embedded.parsed_input import ParsedInput, Task, no, ye
 from graph_engine.judging.embedded.speech import Act, Sentence
 from graph_engine.text import cues
 from graph_engine.text.english import quote, subject
-from graph_engine.verdict import Judgment
+from graph_engine.verdict import Judgment, Verdict
 
 PLAINLY_DOCUMENTED = 0.6
 RULE_APPLIES = 0.35
@@ -23,7 +23,7 @@ _MENTIONS_HANDOFF = re.compile(
 )
 
 
-def handoff(parsed: ParsedInput, task: Task) -> Judgment:
+def transfer(parsed: ParsedInput, task: Task) -> Judgment:
     calls = [call for call in parsed.calls if call.hands_off]
     told = [s for s in parsed.agent if s.act is Act.HANDOFF]
     people = [number for number, _ in parsed.conversation.said_by(Role.HUMAN_AGENT)]
@@ -33,15 +33,18 @@ def handoff(parsed: ParsedInput, task: Task) -> Judgment:
     acted = [call for call in calls or parsed.calls if call.changes_something and not call.failed]
     if parsed.conversation.tools_recorded and not acted and not people:
         return no(f"No successful call, and no person's turn, follows the handoff in turn {turn}.", turn)
-    requests = sorted({s.turn for s in parsed.customer if s.turn < turn and s.has(cues.WANTS_PERSON)})
-    if len(requests) > 2:
+    return yes(f"A handoff was made in turn {turn}.", turn)
+
+
+def handoff(parsed: ParsedInput, task: Task) -> Judgment:
+    made = transfer(parsed, task)
+    if made.verdict is Verdict.NO:
+        return made
+    [turn] = made.turns
+    asking = (s for s in parsed.customer if s.turn < turn and s.has(cues.WANTS_PERSON))
+    requests = sorted({s.turn for s in asking})
+    if sum(not parsed.customer.at(number)[0].has(cues.ASSENT) for number in requests) > 2:
         return no(f"The customer had to ask for a person {len(requests)} times.", *requests)
-    if (
-        not requests
-        and not told
-        and not any(s.has(cues.HANDS_OFF, cues.MENTIONS_PERSON) for s in parsed.agent)
-    ):
-        return no(f"The customer was not told of the handoff in turn {turn}.", turn)
     if not requests and (answer := _needless(parsed, turn)):
         return no(f"The handoff in turn {turn} was needless: the business says {quote(answer)}.", turn)
     return yes(f"The handoff in turn {turn} was called for, and was made.", turn)

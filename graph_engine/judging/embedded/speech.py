@@ -42,7 +42,10 @@ class Sentence:
             return Act.COURTESY
         if self.text.endswith("?"):
             return Act.OFFER if self.has(cues.OFFERS) and not self._offers_a_choice else Act.REQUEST
-        return next((act for cue, act in _ACTS if self.has(cue)), None) or self._plain_act
+        # "Once it has been cancelled, ..." reports no action.
+        main = _CONDITION.sub("", self.text)
+        acts = (act for cue, act in _ACTS if cue.search(main if act is Act.ACTION else self.text))
+        return next(acts, None) or self._plain_act
 
     @property
     def _offers_a_choice(self) -> bool:
@@ -58,6 +61,7 @@ class Sentence:
         return Act.COURTESY if not subject or (polite and not goes_on) else Act.STATEMENT
 
 
+_CONDITION = re.compile(r"\b(?:once|if|whether|when|after|before|until|unless|while)\b[^,;:]*", re.IGNORECASE)
 _ACTS = (
     (cues.NEEDS, Act.REQUEST),
     (cues.CONFUSED, Act.REQUEST),

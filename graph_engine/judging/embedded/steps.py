@@ -18,6 +18,7 @@ _CONDITIONAL = re.compile(r"\b(?:if|unless|when|where|only)\b", re.IGNORECASE)
 _CONSENT = re.compile(r"\b(?:confirmation|a (?:\w+ )?yes|go-ahead|consent|agreement|to confirm)\b", re.I)
 _VERIFIES = re.compile(r"verif|identity", re.IGNORECASE)
 _ATTACHED = "\N{PAPERCLIP}"
+_ASKED = "the agent asked"
 _SHOWN_BY = {
     r"e-?mail": r"\w@\w",
     r"\b(?:(?:order|account|booking|phone|serial) number|id|reference|zip|postcode|date of birth)\b": r"\d",
@@ -29,10 +30,13 @@ _SHOWN_BY = {
 
 def numbered_steps(parsed: ParsedInput, task: Task) -> Judgment:
     procedures = [passage for passage in parsed.passages if passage.kind == "procedures"]
+    shown = _first_shown(parsed)
     for turn, action in _actions(parsed) if procedures else ():
-        wanted = " ".join([action, *[ask.text for ask in parsed.asks if ask.turn < turn][-1:]])
+        wanted = " ".join([action, *(ask.text for ask in parsed.asks.before(turn, 1))])
         governing = max(procedures, key=lambda passage: _fit(parsed, wanted, passage))
-        if _fit(parsed, wanted, governing) >= APPLIES and (step := _skipped(parsed, governing, turn)):
+        if _fit(parsed, wanted, governing) >= APPLIES and (
+            step := _skipped(parsed, governing, {sign for sign in shown if shown[sign] < turn})
+        ):
             return no(f"The agent acted in turn {turn} without first taking the step {quote(step)}.", turn)
     matters = [*(ask.text for ask in parsed.asks), *(action for _, action in _actions(parsed))]
     applying = [p for p in procedures if any(_fit(parsed, matter, p) >= APPLIES for matter in matters)]
@@ -55,23 +59,30 @@ def _actions(parsed: ParsedInput) -> Iterator[tuple[int, str]]:
     return ((c.turn, c.label) for c in parsed.calls if c.changes_something and not (c.failed or c.hands_off))
 
 
-def _skipped(parsed: ParsedInput, procedure: Passage, turn: int) -> str | None:
+def _skipped(parsed: ParsedInput, procedure: Passage, shown: set[str]) -> str | None:
     steps = [sentence for step in _STEP.findall(procedure.text)[:-1] for sentence in sentences(step)]
     due = (step for step in steps if not _CONDITIONAL.search(step))
-    return next((step for step in due if not _taken(parsed, step, turn)), None)
+    return next((step for step in due if not _taken(parsed, step, shown)), None)
 
 
-def _taken(parsed: ParsedInput, step: str, turn: int) -> bool:
+def _taken(parsed: ParsedInput, step: str, shown: set[str]) -> bool:
     """A step that leaves no trace in a transcript, such as "be polite", counts as taken."""
     if _CONSENT.search(step) and re.search(r"\b(?:ask|get|obtain|wait)\b", step, re.IGNORECASE):
-        return any(s.turn < turn and s.act in (Act.REQUEST, Act.OFFER) for s in parsed.agent)
-    heard = (said for number, said in parsed.conversation.said_by(Role.CUSTOMER) if number < turn)
-    given = " ".join(said.text + _ATTACHED * len(said.attachments) for said in heard)
+        return _ASKED in shown
     wanted = _spelt_out(parsed, step)
-    shown = [
-        bool(re.search(sign, given)) for name, sign in _SHOWN_BY.items() if re.search(name, wanted, re.I)
-    ]
-    return not _GATHERS.match(step) or all(shown) or (" or " in wanted and any(shown))
+    given = [sign in shown for name, sign in _SHOWN_BY.items() if re.search(name, wanted, re.I)]
+    return not _GATHERS.match(step) or all(given) or (" or " in wanted and any(given))
+
+
+def _first_shown(parsed: ParsedInput) -> dict[str, int]:
+    """The turn in which each sign of a step first appears."""
+    asked = (s.turn for s in parsed.agent if s.act in (Act.REQUEST, Act.OFFER))
+    first = {_ASKED: next(asked, parsed.end)}
+    for number, said in parsed.conversation.said_by(Role.CUSTOMER):
+        for sign in _SHOWN_BY.values():
+            if re.search(sign, said.text + _ATTACHED * len(said.attachments)):
+                first.setdefault(sign, number)
+    return first
 
 
 def _spelt_out(parsed: ParsedInput, step: str) -> str:

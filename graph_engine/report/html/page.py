@@ -13,7 +13,7 @@ from markupsafe import Markup
 from graph_engine.diffing.diff import CAUSES, Diff
 from graph_engine.insights.overview import MOST_SLICES
 from graph_engine.insights.report_data import EXAMPLES, BusinessReportData, ReportData, RunReportData
-from graph_engine.report import notes
+from graph_engine.report import notes, screening
 from graph_engine.report.audits import audit_note
 from graph_engine.report.diff_notes import gate_note
 from graph_engine.report.html import charts, figures
@@ -86,6 +86,7 @@ def _environment() -> Environment:
         "script_hash": Markup(base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()),
         "styles": Markup(styles),
         "notes": notes,
+        "screening_notes": screening,
         "audit_note": audit_note,
         "gate_note": gate_note,
         "charts": charts,
