@@ -7,11 +7,14 @@ from typing import Any, Unpack
 
 import polars as pl
 
+from graph_engine.api.diff_labels import DiffLabels
 from graph_engine.api.graphs import GraphSource, decider_for
 from graph_engine.api.outputs import check_out, written
 from graph_engine.api.sync import wait_for
-from graph_engine.diffing.diff import Diff
+from graph_engine.definitions.graph import Graph
+from graph_engine.diffing.diff import NDR_SUFFIX, Diff
 from graph_engine.diffing.meaning import Meaning
+from graph_engine.diffing.ndr_gates import ndr_limits
 from graph_engine.diffing.pairs import DiffOptions
 from graph_engine.diffing.rejudge import Rejudging
 from graph_engine.diffing.results import diff_results, require_drops
@@ -38,7 +41,8 @@ from graph_engine.running.lifecycle import Progress
 from graph_engine.running.run import judge_conversations
 from graph_engine.running.sources import Source
 from graph_engine.store.database import Store
-from graph_engine.store.runs import RUN_REFERENCE
+from graph_engine.store.runs import RUN_REFERENCE, find_run, run_graph
+from graph_engine.tables.labels import LabelSource
 
 _READING = {*ReadOptions.model_fields, *SelectOptions.model_fields}
 _JUDGING = {
@@ -59,6 +63,7 @@ def diff(
     *,
     verdicts: str | Path | pl.DataFrame | None = None,
     conversations: Source | None = None,
+    labels: LabelSource | None = None,
     out: str | Path | None = None,
     progress: Progress | None = None,
     **options: Unpack[DiffKeywords],
@@ -67,9 +72,36 @@ def diff(
 
     Graphs are compared in meaning and, given `verdicts` or `conversations`, on those too. `options` are
     the flags of `graph-engine diff`, with `_` for `-`. `out` saves the conversations that changed.
+    With `labels`, the result's `fidelity` has each judge's and rate's NDR on both sides.
     """
-    check_out(out, verdicts, conversations)
-    return written(_compare(old, new, verdicts, conversations, progress, options), out)
+    check_out(out, verdicts, conversations, labels)
+    settings = _resolved(options)
+    limits = ndr_limits(settings.max_drop)
+    if labels is None:
+        untried = _untried(limits, options)
+        found = _compare(old, new, verdicts, conversations, progress, options)
+        return written(replace(found, warnings=(*found.warnings, *untried)), out)
+    if verdicts is None and conversations is None and not (is_run(old) or is_run(new)):
+        raise refuse("--labels has no verdicts to be compared with", _NEEDS_DATA)
+    scoring = DiffLabels(labels, _graph(old, settings), _graph(new, settings), limits)
+    found = _compare(old, new, verdicts, conversations, progress, options)
+    return written(scoring.added_to(found, settings.store), out)
+
+
+def _untried(limits: Collection[str], options: Mapping[str, Any]) -> list[str]:
+    """A limit on NDR needs labels. One in the project file must not stop every diff that has none."""
+    if limits and "max_drop" in _typed(options):
+        raise refuse("--max-drop limits an NDR, which only labels can measure", "add --labels TABLE")
+    return [
+        f"the project file's limit on `{name}{NDR_SUFFIX}` was not tried: add --labels" for name in limits
+    ]
+
+
+def _graph(side: GraphSource, settings: DiffOptions) -> Graph:
+    if not is_run(side):
+        return decider_for(side).graph
+    with Store(settings.store, create=False) as store:
+        return run_graph(store, find_run(store, str(side)).id)
 
 
 def _compare(
@@ -122,6 +154,13 @@ def _typed(options: Mapping[str, Any]) -> set[str]:
 
 
 def _settings(options: Mapping[str, Any]) -> DiffOptions:
+    """Without the limits on NDR, which are tried apart from those on rates."""
+    settings = _resolved(options)
+    of_rates = {name: limit for name, limit in settings.max_drop.items() if not name.endswith(NDR_SUFFIX)}
+    return settings.model_copy(update={"max_drop": of_rates})
+
+
+def _resolved(options: Mapping[str, Any]) -> DiffOptions:
     """The project file's other gates are on a run's rates, not on changes."""
     return resolve(DiffOptions, {**options, "fail_under": {}, "fail_over": {}}, gates=["max_drop"])
 

@@ -18,11 +18,16 @@ _DATA = flags.group(
     "Comparing",
     verdicts=(Path, "TABLE", "Decide this table of verdicts with both graphs."),
     conversations=(list[Path], "FILE", "Judge these with both graphs. May be given several times."),
+    labels=(Path, "TABLE", "Score both sides against these labels, as `fidelity` does."),
     pairing=(str, "HOW", "For two runs: `auto` (the default), `paired` or `unpaired`."),
 )
 _GATES = flags.group(
     "Gates",
-    max_drop=(list[str], "RATE=X", "Exit with 1 unless the rate is shown to worsen by no more than X."),
+    max_drop=(
+        list[str],
+        "RATE=X",
+        "Exit with 1 unless the rate is shown to worsen by no more than X. NAME.ndr=X limits an NDR.",
+    ),
     gate_slices=(bool, None, "Also try the gates on each slice of --by that is large enough."),
 )
 

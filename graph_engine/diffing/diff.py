@@ -14,6 +14,7 @@ from graph_engine.judging.calls import Calls
 from graph_engine.logic.changes import Change
 from graph_engine.models.usage import Usage
 from graph_engine.results.gates import at_most
+from graph_engine.results.ndr_change import NdrChange
 from graph_engine.results.result import Result
 from graph_engine.stats.proportions import Interval
 from graph_engine.tables.files import write_table
@@ -29,6 +30,8 @@ CAUSES = {
 }
 
 Method = Literal["paired", "overlapping", "unpaired"]
+NDR_SUFFIX = ".ndr"
+"""After a name in `max_drop`, it limits the fall in that name's NDR."""
 _EXAMPLES = 3
 
 
@@ -202,6 +205,10 @@ class Diff:
     usage: Usage = field(default_factory=Usage)
     """What those calls took."""
     warnings: tuple[str, ...] = ()
+    fidelity: Mapping[str, NdrChange] | None = None
+    """By rate, judge, and labelled node or end state. None without labels."""
+    labelled: int = 0
+    """How many conversations `fidelity` is of."""
 
     @property
     def equivalent(self) -> bool:
@@ -265,6 +272,7 @@ class Diff:
         write_table(self.frame, Path(path))
 
     def to_dict(self) -> dict[str, Any]:
+        fidelity = {name: change.to_dict() for name, change in sorted((self.fidelity or {}).items())}
         return {
             "old": _side(self.old_graph, self.old),
             "new": _side(self.new_graph, self.new),
@@ -281,6 +289,7 @@ class Diff:
             "rates": {name: self.rates[name].to_dict() for name in sorted(self.rates)},
             "splits": {name: asdict(split) for name, split in self.splits.items()},
             "slices": [part.to_dict() for part in self.slices],
+            **({} if self.fidelity is None else {"fidelity": fidelity, "labelled": self.labelled}),
             "gates": [gate.to_dict() for gate in self.gates],
             "calls": asdict(self.calls),
             "usage": asdict(self.usage),

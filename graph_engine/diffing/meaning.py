@@ -24,7 +24,7 @@ class Meaning:
 
     def __init__(self, old: Decider, new: Decider) -> None:
         self._written, self._written_new = old.graph, new.graph
-        self.renames = _renames(old.graph, new.graph)
+        self.renames = renamed_judges(old.graph, new.graph)
         renamed = _renamed(old.graph, self.renames)
         shared = [name for name in new.graph.judges if name in renamed.judges]
         self.old, self.new = _asking(old, renamed, shared), _asking(new, new.graph, shared)
@@ -72,7 +72,7 @@ def _results(decision: Decision) -> dict[str, str]:
     return {"end state": decision.state or "(undecided)", **rates}
 
 
-def _renames(old: Graph, new: Graph) -> dict[str, str]:
+def renamed_judges(old: Graph, new: Graph) -> dict[str, str]:
     """Judges that mean the same under another name."""
     fresh = sorted(new.judges.keys() - {*old.judges, *old.nodes, *old.states})
     renames: dict[str, str] = {}

@@ -8,6 +8,7 @@ from typing import Any
 from graph_engine.definitions.graph import Graph
 from graph_engine.diffing.diff import (
     CAUSES,
+    NDR_SUFFIX,
     Diff,
     DropGate,
     Flip,
@@ -16,6 +17,7 @@ from graph_engine.diffing.diff import (
     Transition,
 )
 from graph_engine.report import notes
+from graph_engine.report.ndr_changes import ndr_span
 from graph_engine.report.text import counted, percent, span
 from graph_engine.results.result import Result
 from graph_engine.stats.proportions import Interval
@@ -189,12 +191,21 @@ def gate_rows(diff: Diff) -> Iterator[Row]:
 
 
 def gate_note(gate: DropGate) -> str:
+    if gate.rate.endswith(NDR_SUFFIX):
+        return _ndr_gate_note(gate)
     where = f" in {_slice(gate.slice)}" if gate.slice else ""
     way = "fall" if gate.change.better == "higher" else "rise"
     found = f"the change is {points_span(gate.change.interval)}" if gate.change.interval else "it has no data"
     found = gate.whole * "with the conversations that only one run has, " + found
     found += gate.unmeasured * ", without the edits to judges"
     return f"{gate.rate}{where} may {way} by at most {gate.limit * 100:g} points; {found}"
+
+
+def _ndr_gate_note(gate: DropGate) -> str:
+    interval = gate.change.interval
+    found = f"the change is {ndr_span(interval)}" if interval else "these labels cannot measure it"
+    found += gate.unmeasured * ", without the edits to judges"
+    return f"the NDR of {gate.rate.removesuffix(NDR_SUFFIX)} may fall by at most {gate.limit:g}; {found}"
 
 
 def spending(diff: Diff) -> Iterator[str]:

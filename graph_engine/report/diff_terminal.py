@@ -5,6 +5,7 @@ from rich.text import Text
 
 from graph_engine.diffing.diff import Diff
 from graph_engine.report import diff_notes as notes
+from graph_engine.report import ndr_changes
 from graph_engine.report.terminal import Parts
 from graph_engine.report.text import grid, heading, indented, text
 
@@ -19,7 +20,7 @@ _MOST_MOVES = 20
 
 
 def show_diff(diff: Diff) -> Group:
-    sections = (_title, _meaning, _rates, _states, _flips, _slices, _gates, _spending)
+    sections = (_title, _meaning, _rates, _fidelity, _states, _flips, _slices, _gates, _spending)
     return Group(*(part for section in sections for part in section(diff)))
 
 
@@ -44,6 +45,17 @@ def _rates(diff: Diff) -> Parts:
         yield heading("Rates", "changes are in percentage points")
         yield grid(rows, ["", *notes.RATE_HEADER[1:]], right=range(1, 6))
         yield from (indented(note, "dim") for note in notes.rate_notes(diff))
+
+
+def _fidelity(diff: Diff) -> Parts:
+    if diff.fidelity is None:
+        return
+    rows = [[*row, text(word, _COLOURS.get(word, "dim"))] for *row, word in ndr_changes.rows(diff)]
+    yield heading(ndr_changes.TITLE, ndr_changes.summary(diff))
+    yield grid(rows, ndr_changes.HEADER, right=range(1, 7))
+    if moved := list(ndr_changes.moved_rows(diff)):
+        yield Text()
+        yield grid(moved)
 
 
 def _states(diff: Diff) -> Parts:

@@ -10,6 +10,7 @@ from graph_engine.audits.fidelity.rates import AuditedRate
 from graph_engine.audits.fidelity.scores import Score
 from graph_engine.fingerprint import short
 from graph_engine.report.audits import ndr_text
+from graph_engine.report.disagreements import show_disagreements
 from graph_engine.report.text import counted, grid, heading, indented, percent, span, text
 
 _TITLES = {"judge": "Judges", "node": "Nodes", "state": "End states"}
@@ -24,7 +25,8 @@ _RANKED = 5
 def show_fidelity(found: Fidelity) -> RenderableType:
     graph, total = found.result.graph, counted(found.result.summary.complete, "complete conversation")
     title = f"{graph.label} ({short(graph.fingerprint)}): {found.labelled:,} of {total} labelled"
-    return Group(text(title, "bold"), *_rates(found), *_scores(found), *_ranking(found), *_gates(found))
+    sections = (_rates, _scores, _ranking, show_disagreements, _gates)
+    return Group(text(title, "bold"), *(part for section in sections for part in section(found)))
 
 
 def _rates(found: Fidelity) -> Iterator[RenderableType]:

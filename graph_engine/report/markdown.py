@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from graph_engine.diffing.diff import Diff
 from graph_engine.report import diff_notes as notes
+from graph_engine.report import ndr_changes
 from graph_engine.report.text import printable
 
 _MARKUP = re.compile(r"[\\`*\[\]<>|~&$]|(?<![^\W_])_|_(?![^\W_])")
@@ -14,7 +15,7 @@ _MOST_ROWS = 40
 
 
 def diff_markdown(diff: Diff) -> str:
-    sections = (_summary, _rates, _flips, _meaning, _slices, _footer)
+    sections = (_summary, _rates, _fidelity, _flips, _meaning, _slices, _footer)
     return "\n\n".join(block for section in sections for block in section(diff))
 
 
@@ -56,6 +57,14 @@ def _rates(diff: Diff) -> Iterator[str]:
     if diff.rates:
         yield from _table(notes.RATE_HEADER, notes.rate_rows(diff))
         yield " ".join(["Changes are in percentage points.", *map(_prose, notes.rate_notes(diff))])
+
+
+def _fidelity(diff: Diff) -> Iterator[str]:
+    if diff.fidelity is not None:
+        yield f"#### {ndr_changes.TITLE}"
+        yield f"The net detection rate {ndr_changes.summary(diff)}."
+        yield from _table(ndr_changes.HEADER, ndr_changes.rows(diff))
+        yield from _table(ndr_changes.MOVED_HEADER, ndr_changes.moved_rows(diff))
 
 
 def _flips(diff: Diff) -> Iterator[str]:

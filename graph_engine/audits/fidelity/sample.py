@@ -26,9 +26,10 @@ _ROUNDING = 0.005
 class Sample:
     """`population` holds the conversations that rates count, and `places` the labelled ones' rows."""
 
-    def __init__(self, result: Result, labels: Labels) -> None:
+    def __init__(self, result: Result, labels: Labels, ids: Collection[str] | None = None) -> None:
+        """`ids` chooses the rows, so that two samples line up. By default they are all that have a label."""
         self.result, self.labels, self.graph = result, labels, result.graph
-        self.population = result.decided().filter(COMPLETE & (pl.col(WEIGHT) > 0)).sort("id").collect()
+        self.population = self.counted(result)
         if labels.clusters and CLUSTER not in self.population:
             own = pl.col("id").replace_strict(labels.clusters, default=private("id") + pl.col("id"))
             self.population = self.population.with_columns(own.alias(CLUSTER))
@@ -36,11 +37,16 @@ class Sample:
         self.unmatched = settled["id"].filter(~settled["id"].is_in(result.table["id"].implode())).to_list()
         matched = settled.filter(pl.col("id").is_in(self.population["id"].implode()))
         self.uncounted = settled.height - matched.height - len(self.unmatched)
-        self.rows = matched.filter(pl.any_horizontal(pl.col(name).is_not_null() for name in labels.names))
+        labelled = pl.any_horizontal(pl.col(name).is_not_null() for name in labels.names)
+        self.rows = matched.filter(labelled if ids is None else pl.col("id").is_in(list(ids)))
         if self.rows.is_empty():
             raise self._no_match(settled)
         self.places = self.population["id"].is_in(self.rows["id"].implode()).arg_true().to_numpy()
         self.reference = Reference(result.decider.circuit)
+
+    @staticmethod
+    def counted(result: Result) -> pl.DataFrame:
+        return result.decided().filter(COMPLETE & (pl.col(WEIGHT) > 0)).sort("id").collect()
 
     def __len__(self) -> int:
         return self.rows.height
