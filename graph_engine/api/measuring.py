@@ -8,6 +8,7 @@ import polars as pl
 from graph_engine.api.graphs import GraphSource, decider_for
 from graph_engine.api.outputs import check_out, written
 from graph_engine.api.sync import wait_for
+from graph_engine.api.tags import require_tag
 from graph_engine.errors import refuse
 from graph_engine.options.keywords import RateKeywords, RunKeywords, StoredRunKeywords
 from graph_engine.options.project import resolve
@@ -30,6 +31,7 @@ def run(
     conversations: Source,
     *,
     out: str | Path | None = None,
+    tag: str | None = None,
     progress: Progress | None = None,
     **options: Unpack[RunKeywords],
 ) -> Result:
@@ -37,8 +39,9 @@ def run(
 
     `conversations` is a file or folder, several of them, or records of the native format. `options` are
     the flags of `graph-engine run`, with `_` for `-`. `out` saves a row for each conversation.
+    `tag` is a name for the run, which then stands for the newest run that has it.
     """
-    return wait_for(run_async(graph, conversations, out=out, progress=progress, **options))
+    return wait_for(run_async(graph, conversations, out=out, tag=tag, progress=progress, **options))
 
 
 async def run_async(
@@ -46,6 +49,7 @@ async def run_async(
     conversations: Source,
     *,
     out: str | Path | None = None,
+    tag: str | None = None,
     progress: Progress | None = None,
     **options: Unpack[RunKeywords],
 ) -> Result:
@@ -53,9 +57,11 @@ async def run_async(
     for name in sorted(options.keys() & ChangeOptions.model_fields.keys()):
         raise refuse(f"the option `{name}` is for `diff`", "gate a run with `fail_under` or `fail_over`")
     check_out(out, conversations)
+    if tag is not None:
+        require_tag(tag)
     settings, decider = resolve(Settings, options), decider_for(graph)
     with Store(settings.store) as store:
-        [run_id] = await judge_conversations(store, [decider], conversations, settings, progress)
+        [run_id] = await judge_conversations(store, [decider], conversations, settings, progress, tag)
         return written(with_audits(store, load_result(store, run_id, settings, decider)), out)
 
 
@@ -75,7 +81,7 @@ def aggregate(
 def load_run(
     run: str = "latest", *, out: str | Path | None = None, **options: Unpack[StoredRunKeywords]
 ) -> Result:
-    """A stored run, by its id, `latest` or `latest~N`."""
+    """A stored run, by its id, its tag, `latest` or `latest~N`."""
     check_out(out)
     settings = resolve(StoredRunOptions, options)
     with Store(settings.store, create=False) as store:

@@ -6,6 +6,7 @@ from graph_engine.api.diffing import is_run, plan_on_run
 from graph_engine.api.graphs import GraphSource, decider_for
 from graph_engine.api.scoring import score_settings
 from graph_engine.api.sync import wait_for
+from graph_engine.api.tags import resolve_tag
 from graph_engine.definitions.graph import Graph
 from graph_engine.definitions.loading.rubric_file import is_rubric, load_rubric
 from graph_engine.errors import refuse
@@ -32,6 +33,7 @@ def plan(
     """
     sides = [side for side in (graph, against) if side is not None]
     if against is not None:
+        sides = [resolve_tag(side, options.get("store")) for side in sides]
         warn_ignored(options, keys(RunKeywords) - keys(DiffKeywords), "on the plan of a diff")
     if any(map(is_run, sides)):
         graphs = [side for side in sides if not is_run(side)]

@@ -19,6 +19,7 @@ def list_runs(store: Store) -> list[dict[str, Any]]:
     return [
         {
             "run": run.id,
+            "tag": run.tag,
             "started_at": run.started_at,
             "finished_at": run.finished_at,
             "kind": run.kind,

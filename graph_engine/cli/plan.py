@@ -34,7 +34,7 @@ def plan(
     from graph_engine.api import planning
     from graph_engine.report.plan import show_plan
 
-    if files and not against and _is_side(files[0]):
+    if files and not against and _is_side(files[0], options.get("store")):
         against, files = str(files[0]), files[1:]
     sources = [*(conversations or ()), *(files or ())] or None
     with showing_progress("Planning") as progress:
@@ -42,14 +42,15 @@ def plan(
     return Output(made.to_dict(), show_plan(made), warnings=made.warnings)
 
 
-def _is_side(word: Path) -> bool:
+def _is_side(word: Path, store: object) -> bool:
     """Whether it names a graph or a run, as the second argument of `diff` does."""
     from graph_engine.api.diffing import is_run
+    from graph_engine.api.tags import resolve_tag
     from graph_engine.definitions.yaml.references import find
 
     if word.exists():
         return word.suffix.lower() in (".yaml", ".yml")
     try:
-        return is_run(str(word)) or bool(find(str(word), "graphs"))
+        return is_run(resolve_tag(str(word), store)) or bool(find(str(word), "graphs"))
     except InputError:
         return False

@@ -1,6 +1,8 @@
 """`graph-engine run`"""
 
-from typing import Any
+from typing import Annotated, Any
+
+import typer
 
 import graph_engine
 from graph_engine.cli import flags
@@ -14,9 +16,12 @@ def run(
     graph: flags.GraphArgument,
     files: flags.FilesArgument,
     out: flags.OutOption = None,
+    tag: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Name the run. NAME then means the newest that has it.")
+    ] = None,
     *,
     options: dict[str, Any],
 ) -> Output:
     """Judge conversations, and give their end states and rates."""
     with showing_progress() as progress:
-        return present(graph_engine.run(graph, files, out=out, progress=progress, **options))
+        return present(graph_engine.run(graph, files, out=out, tag=tag, progress=progress, **options))

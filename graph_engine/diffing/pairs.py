@@ -10,6 +10,7 @@ from graph_engine.diffing.meaning import Meaning
 from graph_engine.errors import refuse
 from graph_engine.options.settings import RateOptions, Settings
 from graph_engine.results.deciding import private
+from graph_engine.results.lost import LOSS_FIELDS, SIMULATION
 from graph_engine.results.result import Result
 from graph_engine.results.tally import CLUSTER, WEIGHT
 from graph_engine.running.facts import WhatIf
@@ -102,6 +103,7 @@ def comparable(
 def _with_missing_fields(one: Result, other: Result) -> pl.DataFrame:
     """A side borrows the fields that only the other has, as a replay does from its original."""
     has = {*taken_names(one.graph), *taken_names(other.graph), OWN_WEIGHT, *one.table.columns}
+    has |= {SIMULATION, *LOSS_FIELDS.values()}
     lent = [name for name in other.table.columns if name not in has]
     return one.table.join(other.table.select(pl.selectors.by_name("id", *lent)), on="id", how="left")
 

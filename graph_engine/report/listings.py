@@ -22,11 +22,11 @@ def show_runs(runs: Sequence[Mapping[str, Any]]) -> RenderableType:
             f"{run['of']} ({short(run['fingerprint'])})",
             ", ".join(run["models"]),
             f"{run['conversations']:,}",
-            "" if run["finished_at"] else "unfinished",
+            " ".join(filter(None, [run["tag"], "" if run["finished_at"] else "(unfinished)"])),
         ]
         for run in runs
     ]
-    header = ["run", "started (UTC)", "of", "models", "conversations", ""]
+    header = ["run", "started (UTC)", "of", "models", "conversations", "tag"]
     return grid(rows, header, right=[4]) if rows else text("There are no runs yet.")
 
 

@@ -6,7 +6,7 @@ import polars as pl
 
 from graph_engine.results.run_info import LEFT_OUT
 
-SIMULATION = "simulation.run"
+SCENARIO, SIMULATION = "simulation.scenario", "simulation.run"
 LOSS_FIELDS = {cause: f"simulation.{cause}" for cause in ("outage", "spoiled", "unchecked")}
 """A simulation writes what it set apart on each conversation that it kept, beside its own id.
 

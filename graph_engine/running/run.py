@@ -32,6 +32,7 @@ async def judge_conversations(
     source: Source,
     settings: Settings,
     progress: Progress | None = None,
+    tag: str | None = None,
 ) -> list[str]:
     """Make a run of each graph on the same conversations and snapshots. Returns the runs' ids.
 
@@ -46,7 +47,7 @@ async def judge_conversations(
         judges = [use.judge for decider in deciders for use in decider.graph.judges.values()]
         with open_intake(store, judges, settings) as intake:
             intake.take(source)
-            return await record_runs(store, graph_assignments, pool, intake, settings, progress)
+            return await record_runs(store, graph_assignments, pool, intake, settings, progress, tag)
 
 
 def assignments_for(graph: Graph, pool: ModelPool, settings: Settings) -> Assignments:
@@ -69,6 +70,7 @@ async def record_runs(
     intake: Intake,
     settings: Settings,
     progress: Progress | None,
+    tag: str | None = None,
 ) -> list[str]:
     """Judge conversations that are already checked, as one stored run for each graph. Returns their ids."""
     require_executor(store, settings)
@@ -78,7 +80,7 @@ async def record_runs(
     ) as executor:
         with ExitStack() as unfinished:
             for decider, assignments in graph_assignments:
-                subject, setup = _subject(decider.graph), _setup(assignments, pool, settings)
+                subject, setup = _subject(decider.graph), _setup(assignments, pool, settings, tag)
                 ids = (item.conversation.id for item in intake)
                 run = unfinished.enter_context(stored_run(store, subject, setup, ids, len(intake), progress))
                 done = await executor.judge(run.id, decider, assignments, intake, run.report)
@@ -115,11 +117,12 @@ def _subject(graph: Graph) -> Subject:
     return Subject("graph", graph.label, graph.fingerprint, dump_graph(graph))
 
 
-def _setup(assignments: Assignments, pool: ModelPool, settings: Settings) -> dict[str, Any]:
+def _setup(assignments: Assignments, pool: ModelPool, settings: Settings, tag: str | None) -> dict[str, Any]:
     """How the run was made. No key, and no URL that could hold one."""
     return {
         "models": pool.describe(assignments),
         "templates": pool.templates.sources,
         "design": settings.model_dump(include={"weight", "cluster"}),
         "options": settings.model_dump(mode="json", include=_RECORDED),
+        **({"tag": tag} if tag else {}),
     }

@@ -15,13 +15,14 @@ from graph_engine.errors import Location, refuse
 from graph_engine.files import write_text
 from graph_engine.models.usage import Usage
 from graph_engine.results.lost import LOSS_FIELDS, SIMULATION
+from graph_engine.results.lost import SCENARIO as SCENARIO
 from graph_engine.simulate.audit import Audit
 from graph_engine.simulate.dialogue import Dialogue, Ending
 from graph_engine.simulate.dialogue_runner import Play
 from graph_engine.tables.columns import SAMPLE_CLUSTER
 from graph_engine.verdict import Verdict
 
-SCENARIO, ENDED, REPEAT = "simulation.scenario", "simulation.ended", "simulation.repeat"
+ENDED, REPEAT = "simulation.ended", "simulation.repeat"
 
 
 class DialogueStatus(StrEnum):

@@ -20,6 +20,9 @@ from graph_engine.store.schema import answers, judged, runs, transcripts
 RUN_REFERENCE = re.compile(r"latest(?:~(\d{1,6}))?|run-[0-9a-f]+")
 """A run's id or the start of it; `latest`; or `latest~1` for the finished run before that."""
 
+TAG = re.compile(r"(?!latest|run-|[0-9a-f]{1,8}$|.*\.(?i:ya?ml)$)[A-Za-z0-9][A-Za-z0-9._-]*")
+"""No tag can be read as another name of a run, so none falls back on a run that was never given it."""
+
 _PAGE = 500
 
 
@@ -43,6 +46,10 @@ class RunRecord:
     fingerprint: str
     setup: Mapping[str, Any]
     outcome: Mapping[str, Any] | None
+
+    @property
+    def tag(self) -> str | None:
+        return self.setup.get("tag")
 
 
 _RECORD = select(*(runs.c[name] for name in RunRecord.__dataclass_fields__)).order_by(
@@ -142,11 +149,20 @@ def find_run_to_delete(store: Store, reference: str) -> RunRecord:
     return found
 
 
+def split_tag(reference: str) -> tuple[str, int] | None:
+    """The tag and the number in `TAG` or `TAG~N`."""
+    match = re.fullmatch(r"([^~]+)(?:~(\d{1,6}))?", reference)
+    return (match[1], int(match[2] or 0)) if match and TAG.fullmatch(match[1]) else None
+
+
 def _named(store: Store, reference: str, kind: str | None) -> list[RunRecord]:
     among = _RECORD.where(runs.c.kind == kind) if kind else _RECORD
     match = RUN_REFERENCE.fullmatch(reference)
     if match and reference.startswith("latest"):
         query = among.where(runs.c.finished_at.is_not(None)).offset(int(match[1] or 0)).limit(1)
+    elif tagged := split_tag(reference):
+        # An unfinished run counts: the one before it must not pass for what was just run.
+        query = among.where(runs.c.setup["tag"].as_string() == tagged[0]).offset(tagged[1]).limit(1)
     elif start := reference.removeprefix("run-"):
         query = among.where(runs.c.id.startswith(f"run-{start}", autoescape=True))
     else:
