@@ -1,9 +1,10 @@
 """How a snapshot is stored: a tree of compressed JSON blobs, each named by its hash.
 
     snapshot   {business, documents: [{path, kind, blob}]}
-    document   {pieces: [blob], lines: [blob] or null}
+    document   {pieces: [blob], lines: [blob] or null, and for JSON and YAML data: [blob]}
     pieces     [[lines since the last piece or null, title, text]]
     lines      [text]
+    data       [text], which is JSON cut at each `},`
 
 Runs of pieces and lines end where their own content says, so an edit stores only the run that it falls in.
 Passages are stored as they were split, so no later release can change what a run saw.
@@ -24,6 +25,7 @@ from context_store.snapshots import Document
 
 _TYPICAL_RUN = 10
 _IDS_PER_QUERY = 500
+_RECORD_END = "},"
 
 
 class Packer:
@@ -43,7 +45,11 @@ class Packer:
         lines = (
             None if reading.text is None else self._runs((line, line) for line in reading.text.split("\n"))
         )
-        return self._put({"pieces": self._runs(_relative(reading.pieces)), "lines": lines})
+        document = {"pieces": self._runs(_relative(reading.pieces)), "lines": lines}
+        if reading.data is not None:
+            parts = json.dumps(reading.data, separators=(",", ":")).split(_RECORD_END)
+            document["data"] = self._runs((part, part) for part in parts)
+        return self._put(document)
 
     def _runs(self, items: Iterable[tuple[str, object]]) -> list[str]:
         runs: list[list[object]] = [[]]
@@ -97,6 +103,12 @@ def read_documents(connection: sa.Connection, snapshot: str) -> Iterator[Documen
         else:
             text = "\n".join(_items(connection, document["lines"]))
         yield Document(path, kind, text)
+
+
+def read_data(connection: sa.Connection, snapshot: str) -> Iterator[tuple[str, Any]]:
+    for path, _, document in _documents(connection, snapshot):
+        if "data" in document:
+            yield path, json.loads(_RECORD_END.join(_items(connection, document["data"])))
 
 
 def _documents(connection: sa.Connection, snapshot: str) -> Iterator[tuple[str, Kind, Any]]:

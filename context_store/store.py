@@ -2,10 +2,12 @@
 
 import threading
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime
-from pathlib import Path
+from pathlib import Path, PurePosixPath
+from typing import Any
 
 import sqlalchemy as sa
 from cachetools import LRUCache, cached
@@ -17,6 +19,7 @@ from context_store.selection import Corpus
 from context_store.snapshots import Added, Contents, Diff, Snapshot, compare
 
 _CACHED_CHARACTERS = 100_000_000
+_CACHED_SNAPSHOTS = 256
 _BUSY_SECONDS = 60
 
 
@@ -29,6 +32,7 @@ class ContextStore:
             schema.migrations.apply(self._engine)
         cache: LRUCache[object, Corpus] = LRUCache(_CACHED_CHARACTERS, getsizeof=_weight)
         self._corpus = cached(cache, condition=threading.Condition())(self._load)
+        self._data = cached(LRUCache(_CACHED_SNAPSHOTS), condition=threading.Condition())(self._load_data)
 
     def add(
         self,
@@ -83,6 +87,10 @@ class ContextStore:
             raise refuse(f"snapshot `{snapshot_id}` has no passage `{missing[0]}`")
         return tuple(known.values() if ids is None else (known[name] for name in ids))
 
+    def data(self, snapshot_id: str) -> Mapping[str, Any]:
+        """What the JSON and YAML documents hold, by file stem. Those that share a stem go by their paths."""
+        return self._data(snapshot_id)
+
     def log(self, business: str | None = None) -> tuple[Snapshot, ...]:
         """Every change, by business and then oldest first."""
         with self._connect() as connection:
@@ -116,15 +124,25 @@ class ContextStore:
 
     def _load(self, snapshot_id: str) -> Corpus:
         with self._connect() as connection:
-            # A draft is in no history, so only its whole id finds it.
-            if blobs.unstored(connection, {snapshot_id: b""}):
-                snapshot_id = timeline.find(connection, snapshot_id).id
+            snapshot_id = _whole_id(connection, snapshot_id)
             return Corpus(snapshot_id, blobs.read_passages(connection, snapshot_id))
+
+    def _load_data(self, snapshot_id: str) -> dict[str, Any]:
+        with self._connect() as connection:
+            documents = dict(blobs.read_data(connection, _whole_id(connection, snapshot_id)))
+        stems = {path: PurePosixPath(path.removesuffix(".gz")).stem for path in documents}
+        uses = Counter(stems.values())
+        return {stem if uses[stem] == 1 else path: documents[path] for path, stem in stems.items()}
 
     @contextmanager
     def _connect(self) -> Iterator[sa.Connection]:
         with _database_errors(), self._engine.connect() as connection:
             yield connection
+
+
+def _whole_id(connection: sa.Connection, start: str) -> str:
+    # A draft is in no history, so only its whole id finds it.
+    return timeline.find(connection, start).id if blobs.unstored(connection, {start: b""}) else start
 
 
 def _weight(corpus: Corpus) -> int:

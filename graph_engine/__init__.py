@@ -36,6 +36,7 @@ if TYPE_CHECKING:
     from graph_engine.insights.explain import ConversationExplanation as ConversationExplanation
     from graph_engine.judging.custom_model import CustomModel as CustomModel
     from graph_engine.judging.custom_model import JudgeQuestion as JudgeQuestion
+    from graph_engine.judging.rule_files import load_rules as load_rules
     from graph_engine.judging.rules import register_rule as register_rule
     from graph_engine.logic.check_result import CheckResult as CheckResult
     from graph_engine.planning.plan import Plan as Plan
@@ -89,6 +90,7 @@ _HOMES = {
     "load_run": "api.measuring",
     "main": "cli.main",
     "plan": "api.planning",
+    "load_rules": "judging.rule_files",
     "register_rule": "judging.rules",
     "run": "api.measuring",
     "run_async": "api.measuring",

@@ -31,6 +31,8 @@ class ParsedDocument(NamedTuple):
     text: str | None = None
     """The text of a prose document. Tables and records are shown as their pieces."""
     warnings: tuple[str, ...] = ()
+    data: object = None
+    """What a JSON or YAML document holds, with its numbers as numbers."""
 
 
 def titled(*names: str) -> str:

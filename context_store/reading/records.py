@@ -1,6 +1,10 @@
-"""JSON and YAML as passages. Every value stays the text that was written: `no`, `007`, `1.50`."""
+"""JSON and YAML as passages. Every value stays the text that was written: `no`, `007`, `1.50`.
+
+Beside the passages, each document is kept as data, in which numbers and booleans have their types.
+"""
 
 import json
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -15,6 +19,9 @@ from context_store.reading.tables import name_field
 MAX_DEPTH = 50
 MAX_ALIASED_CHARACTERS = 5_000_000
 
+_NUMBER = re.compile(r"[-+]?(?:0|[1-9]\d{0,17})(\.\d+(?:[eE][-+]?\d\d?)?)?")
+_WORDS = {"true": True, "false": False, "null": None, "~": None, "": None}
+
 
 class _Node(NamedTuple):
     line: int | None
@@ -23,14 +30,15 @@ class _Node(NamedTuple):
     """By key. The items of a list have an empty one."""
     size: int = 1
     depth: int = 0
+    data: object = None
+    """Only for YAML."""
 
 
 def read_json(path: Path, text: str) -> ParsedDocument:
-    return (
-        ParsedDocument(list(_pieces(_parse_json(path, text, None), "")))
-        if text.strip()
-        else ParsedDocument([])
-    )
+    if not text.strip():
+        return ParsedDocument([])
+    pieces = list(_pieces(_parse_json(path, text, None), ""))
+    return ParsedDocument(pieces, data=json.loads(text, parse_int=_typed, parse_constant=str))
 
 
 def read_json_lines(path: Path, text: str) -> ParsedDocument:
@@ -42,14 +50,22 @@ def read_json_lines(path: Path, text: str) -> ParsedDocument:
 
 def read_yaml(path: Path, text: str) -> ParsedDocument:
     try:
-        return ParsedDocument(
-            [piece for node in _YamlReader(path, text).documents() for piece in _pieces(node, "")]
-        )
+        nodes = list(_YamlReader(path, text).documents())
     except yaml.YAMLError as error:
         mark = getattr(error, "problem_mark", None)
         cause = getattr(error, "problem", None) or getattr(error, "reason", error)
         fix = "indent with spaces, and quote text that holds `: `"
         raise refuse(f"this is not valid YAML: {cause}", fix, path, mark and mark.line + 1) from None
+    data = [node.data for node in nodes if node.data is not None] or [None]
+    pieces = [piece for node in nodes for piece in _pieces(node, "")]
+    return ParsedDocument(pieces, data=data if data[1:] else data[0])
+
+
+def _typed(word: str) -> object:
+    """An unquoted value. `no`, `007` and `9:30` stay text, though YAML 1.1 would make other things of them."""
+    if number := _NUMBER.fullmatch(word):
+        return float(word) if number[1] else int(word)
+    return _WORDS.get(word.lower(), word)
 
 
 def _parse_json(path: Path, text: str, line: int | None) -> _Node:
@@ -89,11 +105,14 @@ class _YamlReader:
         if isinstance(event, yaml.AliasEvent):
             return self._alias(str(event.anchor), line)
         if isinstance(event, yaml.ScalarEvent):
-            node = _leaf(event.value, line)
+            quoted = event.style or event.tag == "tag:yaml.org,2002:str"
+            node = _leaf(event.value, line)._replace(data=event.value if quoted else _typed(event.value))
+        elif isinstance(event, yaml.MappingStartEvent):
+            pairs = _merged(list(self._items(depth + 1)))
+            node = _branch(pairs, self._path, line)._replace(data={key: item.data for key, item in pairs})
         else:
-            items = list(self._items(depth + 1))
-            is_mapping = isinstance(event, yaml.MappingStartEvent)
-            node = _branch(_merged(items) if is_mapping else [("", item) for item in items], self._path, line)
+            pairs = [("", item) for item in self._items(depth + 1)]
+            node = _branch(pairs, self._path, line)._replace(data=[item.data for _, item in pairs])
         if event.anchor:
             self._anchors[event.anchor] = node
         return node

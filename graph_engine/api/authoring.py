@@ -14,7 +14,8 @@ from graph_engine.definitions.loading.load import load_graph, require_graph_file
 from graph_engine.definitions.loading.schema import FILE_MODELS, json_schema
 from graph_engine.errors import InputError, Problem, refuse
 from graph_engine.files import replacing
-from graph_engine.judging.rules import find_rule
+from graph_engine.judging.rule_code import rule_digests
+from graph_engine.judging.rules import require_code
 from graph_engine.logic import proofs
 from graph_engine.logic.cases import CaseResults, run_cases
 from graph_engine.logic.check_result import CheckResult
@@ -57,18 +58,18 @@ def check(graph: GraphSource) -> CheckResult:
         require_graph_file(graph)
     try:
         loaded = graph if isinstance(graph, Graph) else load_graph(graph)
-        problems = [*proofs.check(loaded), *locks.lock_problems(loaded), *_unknown_rules(loaded)]
+        problems = [*proofs.check(loaded), *locks.lock_problems(loaded, rule_digests(loaded)), *_code_problems(loaded)]
         return CheckResult(loaded, (*problems, *loaded.warnings), tuple(proofs.overlaps(loaded)))
     except InputError as error:
         return CheckResult(None, error.problems)
 
 
-def _unknown_rules(graph: Graph) -> Iterator[Problem]:
-    for judge in (use.judge for use in graph.judges.values() if use.judge.rule):
+def _code_problems(graph: Graph) -> Iterator[Problem]:
+    for judge in (use.judge for use in graph.judges.values()):
         try:
-            find_rule(judge)
+            require_code(judge)
         except InputError as error:
-            yield from (replace(problem, code="unknown-name") for problem in error.problems)
+            yield from (replace(problem, code="unknown-name") if judge.rule else problem for problem in error.problems)
 
 
 def run_tests(graph: Graph) -> CaseResults:
@@ -96,5 +97,5 @@ def release(graph: GraphSource) -> Release:
     if not (checked.graph and checked.ok):
         return Release(checked.graph, checked.problems)
     failures = run_tests(checked.graph).failures
-    lock = None if failures else locks.release(checked.graph)
+    lock = None if failures else locks.release(checked.graph, rule_digests(checked.graph))
     return Release(checked.graph, (*failures, *checked.problems), lock)

@@ -8,7 +8,7 @@ from graph_engine.errors import InputError
 from graph_engine.report.text import printable
 
 
-@command()
+@command(flags.RULES)
 def check(graph: flags.GraphArgument) -> Output:
     """Prove a graph sound over every combination of verdicts, and list the rules that overlap."""
     from graph_engine.api import authoring

@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import wraps
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -60,7 +61,8 @@ def command(*groups: Flags) -> Callable[[Callable[..., Output]], Callable[..., N
                 options = as_options({name: given.pop(name) for name in shared})
                 _protect_inputs(given)
                 try:
-                    output = function(**given, **({"options": options} if shared else {}))
+                    _load_rules(options.pop("rules", ()))
+                output = function(**given, **({"options": options} if shared.keys() - {"rules"} else {}))
                 except BatchPending as batch:
                     output = Output(batch.to_dict(), str(batch), Status.WAITING, batch.warnings)
             _print(output, as_json)
@@ -70,6 +72,13 @@ def command(*groups: Flags) -> Callable[[Callable[..., Output]], Callable[..., N
         return invoke
 
     return decorate
+
+
+def _load_rules(files: Sequence[Path]) -> None:
+    if files:
+        from graph_engine.judging.rule_files import load_rules
+
+        load_rules(*files)
 
 
 def _protect_inputs(given: Mapping[str, Any]) -> None:

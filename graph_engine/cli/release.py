@@ -4,7 +4,7 @@ from graph_engine.cli import flags
 from graph_engine.cli.command import Output, Status, command
 
 
-@command()
+@command(flags.RULES)
 def release(graph: flags.GraphArgument) -> Output:
     """Lock a sound graph's name and version to its meaning, so that `check` fails if that moves."""
     from graph_engine.api import authoring

@@ -58,7 +58,7 @@ _GATE = flags.group(
 
 
 @app.command()
-@command(flags.STORE, _USER, _AGENT, flags.MODEL)
+@command(flags.STORE, flags.RULES, _USER, _AGENT, flags.MODEL)
 def play(
     scenarios: _Scenarios,
     agent: _Agent,
@@ -105,7 +105,7 @@ def curate(
 
 
 @app.command()
-@command(flags.STORE, _GATE, _USER, _AGENT, flags.FACTS, flags.MODEL)
+@command(flags.STORE, flags.RULES, _GATE, _USER, _AGENT, flags.FACTS, flags.MODEL)
 def gate(scenarios: _Scenarios, agent: _Agent, *, options: dict[str, Any]) -> Output:
     """Pass or fail the simulated user, by repeats against an unchanged agent."""
     from graph_engine.api.simulating import gate_simulator

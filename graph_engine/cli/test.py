@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from graph_engine.definitions.graph import Graph
 
 
-@command(flags.STORE, flags.MODEL)
+@command(flags.STORE, flags.RULES, flags.MODEL)
 def test(
     graph: flags.GraphArgument,
     judges: Annotated[

@@ -7,6 +7,7 @@ from enum import StrEnum
 from functools import cached_property
 from typing import Literal
 
+from graph_engine.definitions.assertion import Assertion
 from graph_engine.definitions.criterion import Threshold
 from graph_engine.errors import Location
 from graph_engine.fingerprint import fingerprint
@@ -41,6 +42,7 @@ class Example:
     why: str = field(default="", compare=False)
     location: Location | None = field(default=None, compare=False)
     severity: Severity | None = None
+    meta: tuple[tuple[str, str], ...] = ()
 
     @property
     def meaning(self) -> list[object]:
@@ -50,7 +52,7 @@ class Example:
             self.facts,
             self.procedures,
             self.ask,
-            *filter(None, [self.severity]),
+            *filter(None, [self.severity, self.meta]),
         ]
 
 
@@ -84,6 +86,18 @@ class Judge:
     grade: Threshold | None = None
     severity: bool = False
     """Whether a `no` also says how much the defect mattered."""
+    assertion: Assertion | None = None
+    reference: str | None = None
+    """The metadata field that holds a known answer, which the judge is shown."""
+
+    @property
+    def decided_by(self) -> str | None:
+        """The key that lets code decide it under every model, if it has one."""
+        return "rule" if self.rule else "column" if self.column else "assert" if self.assertion else None
+
+    @property
+    def asserts_on_facts(self) -> bool:
+        return self.assertion is not None and "facts" in self.assertion.reads
 
     @cached_property
     def fingerprint(self) -> str:
@@ -101,6 +115,8 @@ class Judge:
             "column": self.column,
             "grade": self.grade and self.grade.meaning,
             "severity": self.severity,
+            "assert": self.assertion and self.assertion.tokens,
+            "reference": self.reference,
         }
         # Unset keys are left out, so that a key added to the format moves no existing fingerprint.
         return fingerprint("judge", {key: value for key, value in meaning.items() if value})

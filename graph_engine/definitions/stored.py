@@ -6,6 +6,7 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
+from graph_engine.definitions.assertion import Assertion
 from graph_engine.definitions.criterion import Threshold
 from graph_engine.definitions.expression import Expression, spell
 from graph_engine.definitions.graph import Graph, Invariant, JudgeUse, Node, RateDefinition, Rule
@@ -93,10 +94,12 @@ def _judge(stored: Stored) -> Judge:
         embedded=stored["embedded"] and EmbeddedMethod(**stored["embedded"]),
         edited=frozenset(stored.get("edited", ())),
         grade=stored.get("grade") and TypeAdapter(Threshold).validate_python(stored["grade"]),
+        assertion=stored.get("assertion") and Assertion(**_read(stored["assertion"])),
     )
     return Judge(**parts)
 
 
 def _example(stored: Stored) -> Example:
     severity = stored.get("severity") and Severity(stored["severity"])
-    return Example(**_read(stored, turns=tuple(map(tuple, stored["turns"])), severity=severity))
+    turns, meta = (tuple(map(tuple, stored.get(key, ()))) for key in ("turns", "meta"))
+    return Example(**_read(stored, turns=turns, severity=severity, meta=meta))

@@ -11,6 +11,7 @@ from graph_engine.judging.eligibility import observed, ruled_out
 from graph_engine.judging.judge_input import Ask, JudgeInput, Question
 from graph_engine.judging.judge_result import Answer, JudgeResult, conclude, dump_judgment, restore_judgment
 from graph_engine.judging.model import ChatModel, Model, together
+from graph_engine.judging.references import reference_for
 from graph_engine.judging.rubrics.grader import Grader
 from graph_engine.judging.rubrics.grading import Grading
 from graph_engine.judging.rules import decide_by_code
@@ -25,7 +26,8 @@ def verdict_key(voter: Voter, judge_input: JudgeInput, question: Question) -> st
     ask = question.ask and [question.ask.text, question.ask.turn]
     seen = [voter.identity, judge_input.conversation.digest, evidence, ask, question.trial]
     marks = judge_input.conversation.failure_marks if voter.model.reads_failure_marks else ()
-    return fingerprint("verdict", [*seen, *marks])
+    reference = reference_for(question.judge, judge_input.conversation)
+    return fingerprint("verdict", [*seen, *marks, *filter(None, [reference])])
 
 
 class ConversationJudging:
@@ -117,7 +119,7 @@ class ConversationJudging:
         return (
             assignment.check(conversation)
             if assignment.check
-            else decide_by_code(assignment.judge, conversation)
+            else decide_by_code(assignment.judge, self._input)
         )
 
     def _asks_key(self, assignment: Assignment) -> str:

@@ -18,6 +18,7 @@ from graph_engine.judging.endpoint_model import EndpointModel, failed
 from graph_engine.judging.judge_input import Ask, JudgeInput, Question
 from graph_engine.judging.model import Deliver, Model, together
 from graph_engine.judging.prompts import Templates
+from graph_engine.judging.references import reference_for
 from graph_engine.models.chat import T
 from graph_engine.models.settings import Prompt
 from graph_engine.models.usage import Budget, CallFailed, Usage
@@ -192,4 +193,5 @@ def _shown(judge_input: JudgeInput, question: Question) -> JudgeQuestion:
         evidence="\n\n".join(f"# {one.title} ({one.kind})\n{one.text}" for one in passages),
         ask=question.ask.text if question.ask else None,
         severity=judge.severity,
+        reference=reference_for(judge, judge_input.conversation),
     )

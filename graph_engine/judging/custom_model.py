@@ -27,6 +27,8 @@ class JudgeQuestion:
     """For a per-ask judge: the customer's ask that the question is about."""
     severity: bool = False
     """Whether a False may come with a severity, as `(False, reason, "minor")`. Without one it is major."""
+    reference: str = ""
+    """The known answer, for a judge with `reference`."""
 
 
 class _Versioned(Protocol):

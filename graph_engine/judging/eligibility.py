@@ -10,6 +10,7 @@ from graph_engine.verdict import Judgment, Scope, Verdict
 
 NEEDS_CONTEXT = frozenset({Requirement.PROCEDURES, Requirement.BUSINESS_FACTS})
 _NEEDS_TOOLS = frozenset({Requirement.TOOL_CALL, Requirement.TOOLS_RECORDED})
+TOOLS_NOT_RECORDED = Judgment(Verdict.NOT_ASSESSED, "Tool calls were not recorded for this conversation.")
 
 _LACKING = {
     Requirement.AGENT_REPLY: "The agent has not replied to the customer.",
@@ -60,7 +61,7 @@ def ruled_out(
     if lacking & NEEDS_CONTEXT:
         return Judgment(Verdict.NOT_APPLICABLE, _LACKING[min(lacking & NEEDS_CONTEXT)])
     if lacking & _NEEDS_TOOLS and Requirement.TOOLS_RECORDED not in met:
-        return Judgment(Verdict.NOT_ASSESSED, "Tool calls were not recorded for this conversation.")
+        return TOOLS_NOT_RECORDED
     if not lacking:
         return None
     verdict = Verdict.INSUFFICIENT_EVIDENCE if scope is Scope.IN_PROGRESS else Verdict.NOT_APPLICABLE

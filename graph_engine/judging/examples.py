@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from context_store.evidence import Evidence, Kind, Passage
 from graph_engine.conversations.transcript import Attachment, Conversation, Role, ToolCall, Turn
+from graph_engine.conversations.values import as_object
 from graph_engine.definitions.judge import Example
 from graph_engine.judging.judge_input import Ask, JudgeInput
 
@@ -14,7 +15,8 @@ _MEDIA = {kind: Attachment(kind) for kind in ("image", "audio", "video", "file")
 def case_of(example: Example) -> JudgeInput:
     passages = (*_passages("procedures", example.procedures), *_passages("info", example.facts))
     evidence = Evidence("example", passages, kinds=frozenset(passage.kind for passage in passages))
-    return JudgeInput(Conversation("example", _turns(example), source=example.location), evidence)
+    conversation = Conversation("example", _turns(example), metadata=dict(example.meta), source=example.location)
+    return JudgeInput(conversation, evidence, lambda: as_object(example.facts))
 
 
 def ask_of(example: Example) -> Ask | None:

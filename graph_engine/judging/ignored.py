@@ -28,9 +28,9 @@ def ignored_edits(assignments: Assignments) -> Iterator[Problem]:
 
 def _ignoring(assignment: Assignment, key: str) -> Iterator[tuple[str, str]]:
     judge = assignment.judge
-    if judge.rule or judge.column:
-        kind = "rule" if judge.rule else "column"
-        yield f"the {kind} `{judge.rule or judge.column}`, which decides it", f"change or remove the `{kind}`"
+    if kind := judge.decided_by:
+        reader = "its `assert`" if judge.assertion else f"the {kind} `{judge.rule or judge.column}`"
+        yield f"{reader}, which decides it", f"change or remove the `{kind}`"
     for model in dict.fromkeys(voter.model for voter in assignment.voters):
         if not _reads(model, judge, key):
             yield f"the model `{model.name}`", _FIXES[key]

@@ -1,6 +1,8 @@
 """What is put to a model: one conversation with its evidence, and questions about it."""
 
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
 
 from context_store.evidence import Evidence
 from graph_engine.conversations.transcript import Conversation
@@ -20,6 +22,8 @@ class Ask:
 class JudgeInput:
     conversation: Conversation
     evidence: Evidence | None = None
+    facts: Callable[[], Mapping[str, Any]] = field(default=dict, compare=False)
+    """Reads the snapshot's JSON and YAML documents, which only an assertion needs."""
 
 
 @dataclass(frozen=True, slots=True)

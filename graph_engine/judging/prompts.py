@@ -14,6 +14,7 @@ from graph_engine.definitions.judge import Judge
 from graph_engine.errors import Location, refuse
 from graph_engine.fingerprint import fingerprint, short
 from graph_engine.judging.judge_input import JudgeInput, Question
+from graph_engine.judging.references import reference_for
 from graph_engine.models.settings import Prompt
 from graph_engine.resources import SHIPPED
 
@@ -24,6 +25,7 @@ _NAMES = (
     "evidence",
     "question",
     "severity",
+    "reference",
     "asks",
     "criterion",
     "relevance",
@@ -65,8 +67,9 @@ class Templates:
 
 
 def templates_behind(judge: Judge, sources: Mapping[str, str]) -> dict[str, str]:
-    """A run's templates, less the one that cannot bear on this judge and that older runs lack."""
-    return {name: source for name, source in sources.items() if judge.severity or name != "severity"}
+    """A run's templates, less those that cannot bear on this judge and that older runs lack."""
+    used = {"severity": judge.severity, "reference": judge.reference}
+    return {name: source for name, source in sources.items() if used.get(name, True)}
 
 
 def own_templates() -> list[Path]:

@@ -1,4 +1,4 @@
-"""Judges that code decides under every model: a named rule, or a metadata column."""
+"""Judges that code decides under every model: an assertion, a named rule, or a metadata column."""
 
 import re
 from collections.abc import Callable, Collection, Iterator
@@ -10,6 +10,10 @@ from pathlib import Path
 from graph_engine.conversations.transcript import Conversation, Role
 from graph_engine.definitions.judge import Judge
 from graph_engine.errors import Problem, did_you_mean, refuse
+from graph_engine.judging.assertions.compiling import compiled
+from graph_engine.judging.assertions.deciding import decide_assertion
+from graph_engine.judging.judge_input import JudgeInput
+from graph_engine.judging.references import reference_for
 from graph_engine.judging.embedded.calls import calls_of
 from graph_engine.resources import SHIPPED
 from graph_engine.verdict import SEVERITY_WORDS, VERDICT_WORDS, Judgment, Verdict, severity_column
@@ -33,14 +37,26 @@ def registered_rules() -> dict[str, Rule]:
     return dict(_registered)
 
 
+def users_rule(name: str) -> Rule | None:
+    return _registered.get(name) or (None if name in _BUILT_IN else _installed(name))
+
+
+def require_code(judge: Judge) -> None:
+    """Refuses a rule that cannot be found, and an assertion that does not compile."""
+    if judge.rule:
+        find_rule(judge)
+    if judge.assertion:
+        compiled(judge.assertion)
+
+
 def find_rule(judge: Judge) -> Rule:
     name = judge.rule or ""
     if tools := _named_tools(judge):
         return partial(_tool_succeeded, tools)
-    if rule := _registered.get(name) or _BUILT_IN.get(name) or _installed(name):
+    if rule := users_rule(name) or _BUILT_IN.get(name):
         return rule
     known = [*_registered, *_BUILT_IN, *entry_points(group=ENTRY_POINTS).names, "tool_succeeded(NAME)"]
-    fix = f"register it with `graph_engine.register_rule` or a `{ENTRY_POINTS}` entry point"
+    fix = "give its file with --rules FILE.py, or register it with `graph_engine.register_rule`"
     raise refuse(f"there is no rule `{name}`", did_you_mean(name, known, fix), judge.location)
 
 
@@ -49,7 +65,7 @@ def _named_tools(judge: Judge) -> list[str]:
     names = [name.strip() for name in match[1].strip().removesuffix(",").split(",")] if match else []
     for name in filter(_NOT_A_NAME.search, names):
         what = f"`{name}` cannot be a tool's name" if name else "a tool's name is missing"
-        fix = "list only names, with commas and no quotes; to test a call's arguments, register your own rule"
+        fix = "list only names, with commas and no quotes; to test a call's arguments, use `assert`"
         raise refuse(f"in the rule `{judge.rule}`, {what}", fix, judge.location)
     return [name.lower() for name in names]
 
@@ -58,16 +74,24 @@ def unseen_tools(judge: Judge, seen: Collection[str]) -> Iterator[Problem]:
     """Warns of the tools that a rule names, and that are not among those called or offered in a run."""
     named = _named_tools(judge)
     unseen = [name for name in named if not any(_is_named(tool, name) for tool in seen)]
+    if judge.assertion:
+        unseen = [name for name in judge.assertion.compared_with("calls", "name") if name not in seen]
     # A shipped rule lists the usual names of one tool, and a project has only one of them.
     shipped = judge.location and Path(judge.location.file).resolve().is_relative_to(SHIPPED / "graphs")
     if unseen and not (shipped and unseen != named):
         listed = " or ".join(f"`{name}`" for name in unseen)
-        message = f"no conversation calls or offers the tool {listed}, which the rule of `{judge.name}` names"
+        names = f"the {judge.decided_by} of `{judge.name}` names"
+        message = f"no conversation calls or offers the tool {listed}, which {names}"
         fix = did_you_mean(unseen[0], seen, "check the name, and that the log records tool calls")
         yield Problem(message, fix, judge.location, "unseen-tool", warning=True)
 
 
-def decide_by_code(judge: Judge, conversation: Conversation) -> Judgment | None:
+def decide_by_code(judge: Judge, judge_input: JudgeInput) -> Judgment | None:
+    conversation = judge_input.conversation
+    if judge.assertion:
+        return decide_assertion(judge.assertion, judge_input)
+    if judge.reference and not reference_for(judge, conversation):
+        return Judgment(Verdict.NOT_ASSESSED, f"The conversation has no `{judge.reference}`.")
     if judge.column:
         return _from_column(judge.column, conversation, with_severity=judge.severity)
     return _from_rule(judge, conversation) if judge.rule else None

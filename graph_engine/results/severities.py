@@ -16,7 +16,7 @@ def severity_warnings(graph: Graph, table: pl.DataFrame) -> Iterator[str]:
         .sum()
         .alias(name)
         for name in sorted(graph.counting_major)
-        if not graph.asked[name].rule
+        if graph.asked[name].decided_by not in ("rule", "assert")
     ]
     counts = table.select(lacking).row(0, named=True) if lacking else {}
     if listed := ", ".join(f"`{name}` ({count:,})" for name, count in counts.items() if count):

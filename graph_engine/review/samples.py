@@ -59,7 +59,7 @@ class Sample:
 def wording(judge: Judge) -> str:
     """Names what a person is asked. Refitting a judge changes neither this nor what their labels mean."""
     asked = [judge.question.split(), judge.guideline.split(), judge.per_ask]
-    return fingerprint("wording", [*asked, *["severity"] * judge.severity])
+    return fingerprint("wording", [*asked, *["severity"] * judge.severity, *filter(None, [judge.reference])])
 
 
 def draw_sample(store: Store, run: str, design: Design) -> Sample:

@@ -8,6 +8,7 @@ from context_store import Evidence
 from graph_engine.conversations.transcript import Conversation
 from graph_engine.definitions.judge import Judge
 from graph_engine.judging.prompts import Templates
+from graph_engine.judging.references import reference_for
 from graph_engine.results.judged import one_judged
 from graph_engine.review.items import ReviewItem, answers, read_items
 from graph_engine.review.samples import Sample, find_sample
@@ -25,6 +26,7 @@ class Sheet:
     questions: Mapping[str, Judge]
     judgments: Mapping[str, Judgment] = field(default_factory=dict)
     first: Verdicts = field(default_factory=dict)
+    references: Mapping[str, str] = field(default_factory=dict)
 
     @cached_property
     def severity_guide(self) -> list[str]:
@@ -60,5 +62,6 @@ def open_sheet(store: Store, item: ReviewItem, questions: Mapping[str, Judge]) -
 def _blind(store: Store, sample: Sample, conversation: str) -> Sheet:
     judged = one_judged(store, sample.run, conversation)
     bare = replace(judged.conversation, id="", business=None, started_at=None, metadata={})
-    needed = any(judge.evidence for judge in sample.judges.values())
-    return Sheet(bare, judged.evidence(store) if needed else None, sample.judges)
+    needed = any(judge.evidence or judge.asserts_on_facts for judge in sample.judges.values())
+    references = {name: reference_for(judge, judged.conversation) for name, judge in sample.judges.items()}
+    return Sheet(bare, judged.evidence(store) if needed else None, sample.judges, references=references)

@@ -15,7 +15,7 @@ NO_HISTORY = "no-history"
 
 
 def needs_facts(judges: Iterable[Judge]) -> bool:
-    return any(judge.evidence or judge.requires & NEEDS_CONTEXT for judge in judges)
+    return any(judge.evidence or judge.asserts_on_facts or judge.requires & NEEDS_CONTEXT for judge in judges)
 
 
 class WhatIf(ContextOptions):

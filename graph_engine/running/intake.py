@@ -9,7 +9,7 @@ from typing import Any, Self
 
 from graph_engine.conversations.transcript import Conversation, Role
 from graph_engine.definitions.judge import Judge
-from graph_engine.errors import InputError, Problem, refuse
+from graph_engine.errors import InputError, Problem, did_you_mean, refuse
 from graph_engine.judging.rules import column_problems, unseen_tools
 from graph_engine.options.settings import Settings
 from graph_engine.results.run_info import LEFT_OUT
@@ -93,7 +93,15 @@ class Intake:
         self.warnings += dict.fromkeys(
             one for judge in self._judges for one in unseen_tools(judge, self._tools)
         )
+        self.warnings += self._absent_references()
         return self
+
+    def _absent_references(self) -> Iterator[Problem]:
+        for judge in self._judges:
+            if judge.reference and judge.reference not in self._fields:
+                message = f"no conversation has `{judge.reference}`, the reference of `{judge.name}`"
+                fix = did_you_mean(judge.reference, self._fields, "add that field to their metadata")
+                yield Problem(message, fix, judge.location, warning=True)
 
     def _admit(self, conversation: Conversation) -> Problem | None:
         self._fields.update(name for name, value in _fields(conversation).items() if value is not None)

@@ -15,7 +15,7 @@ from graph_engine.judging.ignored import ignored_edits
 from graph_engine.judging.model import ChatModel, Model
 from graph_engine.judging.prompts import Templates, own_templates
 from graph_engine.judging.rubrics.grader import Grader, origin_of
-from graph_engine.judging.rules import find_rule
+from graph_engine.judging.rules import require_code
 from graph_engine.models.chat import Chat
 from graph_engine.models.endpoint import Endpoint
 from graph_engine.models.settings import EndpointSettings, Price
@@ -106,7 +106,7 @@ class ModelPool:
         return [model.chat.endpoint for model in self._models.values() if model.chat]
 
     def _assign(self, name: str, judge: Judge) -> Assignment:
-        if judge.rule or judge.column:
+        if judge.decided_by:
             return Assignment(judge)
         choice = self.options.judges.get(name, JudgeChoice())
         if judge.grade:
@@ -184,7 +184,6 @@ def weak_calibration(criterion: str) -> Problem:
 def _problems(one: Assignment) -> list[Problem]:
     if (grade := one.judge.grade) and not grade.fit.beats_constant:
         return [weak_calibration(grade.criterion.name)]
-    if one.judge.rule:
-        find_rule(one.judge)
+    require_code(one.judge)
     models = dict.fromkeys(voter.model for voter in one.voters)
     return [problem for model in models for problem in model.check(one.judge)]

@@ -4,6 +4,7 @@ import asyncio
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import islice
 from typing import Any
 
@@ -144,10 +145,10 @@ class Pipeline:
 
 
 def judge_input_for(store: Store, item: ReadyConversation, budget: int) -> JudgeInput:
-    evidence = (
-        evidence_for(store.context, item.conversation, item.snapshot, budget) if item.snapshot else None
-    )
-    return JudgeInput(item.conversation, evidence)
+    if not item.snapshot:
+        return JudgeInput(item.conversation)
+    evidence = evidence_for(store.context, item.conversation, item.snapshot, budget)
+    return JudgeInput(item.conversation, evidence, partial(store.context.data, item.snapshot))
 
 
 async def _drain(active: set[asyncio.Task[None]], most: int, recorder: Recorder) -> None:

@@ -59,7 +59,7 @@ def _answerable(name: str, judge: Judge, pool: ModelPool) -> Judge:
     """A column that nothing fills says `not_assessed`, as the embedded model would after its download."""
     chosen = pool.options.judges.get(name, JudgeChoice()).model or [pool.options.model]
     answerable = all(pool.model(model).answers_any_judge for model in chosen)
-    if answerable or judge.embedded or judge.rule or judge.column:
+    if answerable or judge.embedded or judge.decided_by:
         return judge
     return replace(judge, column=f"verdict on {name}")
 

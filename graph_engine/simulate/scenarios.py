@@ -1,8 +1,9 @@
 """Scenarios: what one customer wants, what they know, and how they write."""
 
+import json
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 
 import yaml
 from pydantic import Field, model_validator
@@ -24,6 +25,11 @@ class Intent(Section):
         return self.wording or self.goal
 
 
+class ExpectedCall(Section):
+    name: FilledText
+    args: dict[str, Any] = Field(default_factory=dict)
+
+
 class Scenario(Section):
     id: FilledText
     business: FilledText | None = None
@@ -37,6 +43,11 @@ class Scenario(Section):
     """What the real customer sent, for exact replay."""
     max_turns: Annotated[int, Field(ge=1)] = 12
     metadata: dict[str, str] = Field(default_factory=dict)
+    # These two join `metadata` as the file is read. Dumping them would move the key that `--resume` uses.
+    reference: FilledText | None = Field(default=None, exclude=True)
+    expected_calls: list[Annotated[ExpectedCall, short_for("name", ExpectedCall)]] | None = Field(
+        default=None, exclude=True
+    )
 
     @model_validator(mode="after")
     def _has_room(self) -> Self:
@@ -59,8 +70,24 @@ class Scenario(Section):
             "intents": [Intent(goal=fill(one.goal), wording=fill(one.wording)) for one in self.intents],
             "facts": {fill(name): fill(fact) for name, fact in (profile.facts | self.facts).items()},
             "messages": [fill(message) for message in self.messages],
+            "metadata": self.metadata | dict(self._expectations(profile)),
         }
         return self.model_copy(update=filled)
+
+    def _expectations(self, profile: Profile) -> Iterator[tuple[str, str]]:
+        if self.reference:
+            yield "reference", profile.fill(self.reference)
+        if self.expected_calls is not None:
+            calls = [_filled(call.model_dump(), profile) for call in self.expected_calls]
+            yield "expected_calls", json.dumps(calls, ensure_ascii=False)
+
+
+def _filled(value: Any, profile: Profile) -> Any:
+    if isinstance(value, dict):
+        return {key: _filled(item, profile) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_filled(item, profile) for item in value]
+    return profile.fill(value) if isinstance(value, str) else value
 
 
 class ScenarioSet(Section):

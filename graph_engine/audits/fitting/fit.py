@@ -72,7 +72,7 @@ class JudgeFit:
 
 def fittable(judge: Judge, wanted: Part | None) -> tuple[EmbeddedMethod, Part]:
     """The head where the judge has one of its own, and otherwise the threshold."""
-    embedded = None if judge.rule or judge.column else judge.embedded
+    embedded = None if judge.decided_by else judge.embedded
     method = METHODS.get(embedded.method) if embedded else None
     if not (embedded and method and method.threshold is not None):
         fix = "edit its guideline instead, or give it `embedded: classifier` and some examples"

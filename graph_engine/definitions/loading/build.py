@@ -98,7 +98,7 @@ class _Builder:
         old = old or JudgeUse(Judge(name, 1, "", location=place.key))
         start = self.load_judge(entry.use, (place / "use").location) if entry.use else old.judge
         judge = entry.applied_to(start, place)
-        if not (judge.question or judge.rule or judge.column):
+        if not (judge.question or judge.decided_by):
             raise self._lacks(name, "question", place, "add one, or name a judge file with `use: name@1`")
         assume = {verdict: holds for verdict, holds in old.assume.items() if verdict not in entry.assume}
         assume |= {

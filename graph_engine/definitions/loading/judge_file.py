@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal, get_args
 
 from pydantic import AfterValidator, Field, FiniteFloat
 
+from graph_engine.definitions.assertion import Assertion
 from graph_engine.definitions.judge import EmbeddedMethod, Example, Judge, Requirement, Speaker
 from graph_engine.definitions.loading.threshold_file import GradeEntry
 from graph_engine.definitions.yaml.fields import (
@@ -27,6 +28,7 @@ YES_OR_NO = {
 }
 
 _WORDING = ("question", "guideline", "examples", "embedded")
+_WAYS = ("rule", "column", "grade", "assert", "reference")
 _BESIDE_GRADE = {
     "grade",
     "requires",
@@ -75,6 +77,8 @@ class ExampleEntry(Section):
     """The business's procedures."""
     ask: Text = ""
     """The ask that is judged, for a judge with `per: ask`."""
+    meta: dict[str, Text] = Field(default={})
+    """The conversation's metadata, for a judge with `assert` or `reference`."""
 
     def example(self, place: Place) -> Example:
         turns = tuple(said for turn in self.turns for said in turn.items())
@@ -83,8 +87,9 @@ class ExampleEntry(Section):
             raise refuse(
                 "only a `no` has a severity", "remove it, or mend the verdict", (place / "severity").key
             )
+        meta = tuple(sorted(self.meta.items()))
         return Example(
-            holds, turns, self.facts, self.procedures, self.ask, self.why, place.location, severity
+            holds, turns, self.facts, self.procedures, self.ask, self.why, place.location, severity, meta
         )
 
 
@@ -125,6 +130,10 @@ class JudgeKeys(Section):
     add_examples: list[ExampleEntry] = Field(default=[])
     """Examples to put after the inherited ones."""
     embedded: Annotated[EmbeddedEntry, short_for("method", EmbeddedEntry)] | None = None
+    reference: FilledText | None = None
+    """A metadata field that holds a known answer, which the judge is shown."""
+    assertion: FilledText | None = Field(default=None, alias="assert")
+    """A CEL expression over `calls`, `turns`, `meta` and `facts`, which decides this judge."""
     rule: FilledText | None = None
     """A deterministic check that decides this judge under every model."""
     column: FilledText | None = None
@@ -134,19 +143,26 @@ class JudgeKeys(Section):
 
     def applied_to(self, base: Judge, place: Place) -> Judge:
         """`base` with the keys that the author wrote."""
-        if len(ways := [key for key in ("rule", "column", "grade") if getattr(self, key)]) > 1:
+        if len(ways := [key for key in _WAYS if key in self._written]) > 1:
             message = f"a judge cannot have both `{ways[0]}` and `{ways[1]}`"
             raise refuse(message, "remove one", (place / ways[1]).key)
         judge = self._graded(replace(base, **self._changes(place)), place)
+        if judge.reference and self.embedded:
+            message = "the embedded model cannot compare with a `reference`"
+            raise refuse(message, "remove `embedded`, and use an endpoint", (place / "embedded").key)
         guideline = "\n\n".join(filter(None, (judge.guideline, self.add_guideline)))
         examples = judge.examples + _examples(self.add_examples, place / "add_examples")
         judge = replace(judge, guideline=guideline, examples=examples)
         edits = (key for key in _WORDING if base.question and getattr(judge, key) != getattr(base, key))
-        return replace(judge, edited=base.edited.union(edits))
+        return replace(judge, edited=base.edited.union(edits) - ({"embedded"} if judge.reference else set()))
+
+    @property
+    def _written(self) -> set[str]:
+        return {type(self).model_fields[name].alias or name for name in self.model_fields_set}
 
     def _graded(self, judge: Judge, place: Place) -> Judge:
         """A threshold's wording is its criterion's, so that reviewers read what the model read."""
-        if (self.grade or judge.grade) and (unused := sorted(self.model_fields_set - _BESIDE_GRADE)):
+        if (self.grade or judge.grade) and (unused := sorted(self._written - _BESIDE_GRADE)):
             message = f"`{unused[0]}` has no effect on a judge that has `grade`"
             raise refuse(message, "remove it, or say it in the rubric", (place / unused[0]).key)
         if not self.grade:
@@ -162,7 +178,13 @@ class JudgeKeys(Section):
         )
 
     def _changes(self, place: Place) -> dict[str, Any]:
-        decided_by = {"rule": self.rule, "column": self.column, "grade": None}
+        decided_by = {
+            "rule": self.rule,
+            "column": self.column,
+            "grade": None,
+            "assertion": self.assertion and Assertion(self.assertion, (place / "assert").location),
+            "reference": self.reference,
+        }
         by_key: dict[str, dict[str, Any]] = {
             "description": {"description": self.description},
             "question": {"question": " ".join(self.question.split())},
@@ -176,6 +198,9 @@ class JudgeKeys(Section):
             "embedded": {"embedded": self.embedded and EmbeddedMethod(**self.embedded.model_dump())},
             "rule": decided_by,
             "column": decided_by,
+            "assertion": decided_by,
+            # An inherited method would give its verdict without reading the reference.
+            "reference": decided_by | {"embedded": None},
         }
         return {name: value for key in self.model_fields_set for name, value in by_key.get(key, {}).items()}
 

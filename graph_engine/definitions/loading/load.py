@@ -25,7 +25,7 @@ _OTHER_KINDS = (
     ("a file of tests", {"cases"}, "run them with `graph-engine test {}`, or name the graph beside it"),
     (
         "a judge",
-        JudgeKeys.model_fields.keys() - GraphFile.model_fields.keys(),
+        {"assert", *JudgeKeys.model_fields} - GraphFile.model_fields.keys(),
         "name a graph that uses it: `graph-engine check GRAPH` checks it, and `test GRAPH --judges` tries it",
     ),
 )
@@ -46,7 +46,7 @@ def load_graph(reference: str | Path) -> Graph:
 
 def _placeholders(graph: Graph) -> Iterator[Problem]:
     for name, use in graph.judges.items():
-        if not (use.judge.rule or use.judge.column):
+        if not use.judge.decided_by:
             yield from placeholder_warnings(name, [use.judge.question, use.judge.guideline], use.location)
 
 
@@ -82,7 +82,7 @@ class _Loader:
             file = document.value
             base = self.judge(file.extends, document.at("extends")) if file.extends else Judge("", 0, "")
             judge = file.applied_to(base, document.place)
-            if not (judge.question or judge.rule or judge.column):
+            if not (judge.question or judge.decided_by):
                 raise refuse(f"`{file.name}` has no `question`", "add `question: ...`", document.at())
             raise_if_any(reserved(file.name, document.at("name")))
             return replace(judge, name=file.name, version=file.version, location=document.at())

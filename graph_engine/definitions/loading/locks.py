@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 import yaml
+from pydantic import Field
 
 from graph_engine.definitions.graph import Graph
 from graph_engine.definitions.yaml.fields import Section
@@ -13,13 +14,17 @@ from graph_engine.files import write_text
 from graph_engine.fingerprint import fingerprint, short
 from graph_engine.resources import SHIPPED
 
-FORMAT = 1
+FORMAT = 2
+"""Format 2 adds `code`. A lock that has none is written in format 1, which every release reads."""
+
+Code = Mapping[str, str]
+"""By name, a digest of the code of each rule that is the user's own."""
 
 _HEADER = "# Written by `graph-engine release`. Keep it under version control, and do not edit it.\n"
 
 
 class _Lock(Section):
-    """The fingerprint is the lock. The digests of the parts only serve to say what moved."""
+    """The fingerprint and the code are the lock. The other digests only serve to say what moved."""
 
     format: int
     fingerprint: str
@@ -28,33 +33,37 @@ class _Lock(Section):
     rules: list[tuple[str, str]]
     rates: dict[str, str]
     invariants: dict[str, str]
+    code: dict[str, str] = Field(default={})
 
 
-def release(graph: Graph) -> Path:
+def release(graph: Graph, code: Code | None = None) -> Path:
     """Lock the graph, and return the lock's path. Releasing it again unchanged does nothing."""
     path = _lock_path(graph)
     if path is None:
         raise refuse(f"`{graph.label}` has no file to keep a lock beside", "load it from a file")
-    if problems := lock_problems(graph):
+    if problems := lock_problems(graph, code):
         raise InputError(*problems)
     if path.exists():
         return path
     if _is_installed(path.resolve()):
         fix = "release a graph of your own that `extends` it"
         raise refuse(f"`{graph.label}` belongs to an installed package", fix, graph.location)
-    write_text(path, _HEADER + yaml.safe_dump(_lock_of(graph).model_dump(mode="json"), sort_keys=False))
+    lock = _lock_of(graph, code or {}).model_dump(mode="json", exclude_defaults=True)
+    write_text(path, _HEADER + yaml.safe_dump(lock, sort_keys=False))
     return path
 
 
-def lock_problems(graph: Graph) -> list[Problem]:
+def lock_problems(graph: Graph, code: Code | None = None) -> list[Problem]:
     """One problem, `released`, if the graph was released and now means something else."""
     path = _lock_path(graph)
     if path is None or not path.exists():
         return []
     locked = _read(path)
-    if locked.fingerprint == graph.fingerprint:
+    recoded = [name for name, digest in (code or {}).items() if locked.code.get(name, digest) != digest]
+    if locked.fingerprint == graph.fingerprint and not recoded:
         return []
-    moves = "; ".join(_moves(locked, _lock_of(graph))) or "its fingerprint differs"
+    changes = (f"the code of the rule `{name}` changed" for name in recoded)
+    moves = "; ".join([*_moves(locked, _lock_of(graph, {})), *changes]) or "its fingerprint differs"
     message = (
         f"`{graph.label}` was released as {short(locked.fingerprint)}, and its meaning has moved: {moves}"
     )
@@ -75,17 +84,17 @@ def _is_installed(path: Path) -> bool:
 
 def _read(path: Path) -> _Lock:
     document = read_yaml(path, _Lock)
-    if document.value.format != FORMAT:
+    if not 1 <= document.value.format <= FORMAT:
         message = f"this lock is in format {document.value.format}, and this release reads format {FORMAT}"
         raise refuse(message, "upgrade agent-graph-engine", document.at("format"))
     return document.value
 
 
-def _lock_of(graph: Graph) -> _Lock:
+def _lock_of(graph: Graph, code: Code) -> _Lock:
     meaning = graph.meaning()
     rules = [(state, _digest(when)) for state, when in meaning.pop("rules")]
     digests = {key: {name: _digest(part) for name, part in parts.items()} for key, parts in meaning.items()}
-    return _Lock(format=FORMAT, fingerprint=graph.fingerprint, rules=rules, **digests)
+    return _Lock(format=FORMAT if code else 1, fingerprint=graph.fingerprint, rules=rules, code=dict(code), **digests)
 
 
 def _digest(part: object) -> str:

@@ -1,0 +1,1 @@
+"""Judges that an `assert`, written in CEL, decides."""
