@@ -62,7 +62,7 @@ def read_yaml(path: Path, text: str) -> ParsedDocument:
 
 
 def _typed(word: str) -> object:
-    """An unquoted value. `no`, `007` and `9:30` stay text, though YAML 1.1 would make other things of them."""
+    """An unquoted value. `no`, `007` and `9:30` stay text, whatever YAML 1.1 makes of them."""
     if number := _NUMBER.fullmatch(word):
         return float(word) if number[1] else int(word)
     return _WORDS.get(word.lower(), word)

@@ -58,7 +58,11 @@ def check(graph: GraphSource) -> CheckResult:
         require_graph_file(graph)
     try:
         loaded = graph if isinstance(graph, Graph) else load_graph(graph)
-        problems = [*proofs.check(loaded), *locks.lock_problems(loaded, rule_digests(loaded)), *_code_problems(loaded)]
+        problems = [
+            *proofs.check(loaded),
+            *locks.lock_problems(loaded, rule_digests(loaded)),
+            *_code_problems(loaded),
+        ]
         return CheckResult(loaded, (*problems, *loaded.warnings), tuple(proofs.overlaps(loaded)))
     except InputError as error:
         return CheckResult(None, error.problems)
@@ -69,7 +73,9 @@ def _code_problems(graph: Graph) -> Iterator[Problem]:
         try:
             require_code(judge)
         except InputError as error:
-            yield from (replace(problem, code="unknown-name") if judge.rule else problem for problem in error.problems)
+            yield from (
+                replace(problem, code="unknown-name") if judge.rule else problem for problem in error.problems
+            )
 
 
 def run_tests(graph: Graph) -> CaseResults:

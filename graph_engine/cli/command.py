@@ -60,9 +60,9 @@ def command(*groups: Flags) -> Callable[[Callable[..., Output]], Callable[..., N
             with _errors_printed(as_json), _ignored_options_printed(), reported_as_input():
                 options = as_options({name: given.pop(name) for name in shared})
                 _protect_inputs(given)
+                _load_rules(options.pop("rules", ()))
                 try:
-                    _load_rules(options.pop("rules", ()))
-                output = function(**given, **({"options": options} if shared.keys() - {"rules"} else {}))
+                    output = function(**given, **({"options": options} if shared.keys() - {"rules"} else {}))
                 except BatchPending as batch:
                     output = Output(batch.to_dict(), str(batch), Status.WAITING, batch.warnings)
             _print(output, as_json)

@@ -122,7 +122,10 @@ EXECUTOR = group(
     ray_address=(str, "ADDRESS", "A running Ray cluster. Without it, one is started on this machine."),
     workers=(int, "N", "Ray workers. They share the limits and the budget. Default: 2."),
 )
-JUDGING = (STORE, READING, SELECTING, FACTS, MODEL, BATCH, LAZY, EXECUTOR)
+RULES = group(
+    "Options", rules=(list[Path], "FILE.py", "Run this Python file, and use its functions as rules.")
+)
+JUDGING = (STORE, RULES, READING, SELECTING, FACTS, MODEL, BATCH, LAZY, EXECUTOR)
 
 
 def as_options(given: Mapping[str, Any]) -> dict[str, Any]:

@@ -79,7 +79,10 @@ class EndpointModel(ChatModel):
         if judge is None:
             return fingerprint("endpoint", [server, self.templates.identity("asks")])
         prompt = self.templates.identity(
-            *["evidence"] * judge.evidence, "question", *["severity"] * judge.severity
+            *["evidence"] * judge.evidence,
+            "question",
+            *["severity"] * judge.severity,
+            *["reference"] * bool(judge.reference),
         )
         return fingerprint("endpoint", [server, prompt, judge.question, judge.guideline])
 

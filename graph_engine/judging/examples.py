@@ -15,7 +15,9 @@ _MEDIA = {kind: Attachment(kind) for kind in ("image", "audio", "video", "file")
 def case_of(example: Example) -> JudgeInput:
     passages = (*_passages("procedures", example.procedures), *_passages("info", example.facts))
     evidence = Evidence("example", passages, kinds=frozenset(passage.kind for passage in passages))
-    conversation = Conversation("example", _turns(example), metadata=dict(example.meta), source=example.location)
+    conversation = Conversation(
+        "example", _turns(example), metadata=dict(example.meta), source=example.location
+    )
     return JudgeInput(conversation, evidence, lambda: as_object(example.facts))
 
 

@@ -106,6 +106,8 @@ class Prompts:
         if judge.severity:
             # It continues the question's last section, which names the keys of the reply.
             tail = f"{tail.rstrip()}\n{self._render('severity')}"
+        if reference := reference_for(judge, self._input.conversation):
+            tail = f"{self._render('reference', reference=reference)}\n{tail}"
         return self.ending_with(tail, evidence=judge.evidence, trial=question.trial)
 
     def for_asks(self) -> Prompt:

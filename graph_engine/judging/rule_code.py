@@ -84,7 +84,9 @@ def _sets(statement: ast.stmt) -> Iterator[str]:
 def _tree(node: object) -> object:
     """Less docstrings and empty fields, which `ast.dump` spells differently in each version of Python."""
     if isinstance(node, list):
-        kept = (one for one in node if not (isinstance(one, ast.Expr) and isinstance(one.value, ast.Constant)))
+        kept = (
+            one for one in node if not (isinstance(one, ast.Expr) and isinstance(one.value, ast.Constant))
+        )
         return [_tree(one) for one in kept]
     if not isinstance(node, ast.AST):
         return ascii(node)

@@ -55,7 +55,9 @@ def _run(path: Path) -> ModuleType:
         with redirect_stdout(sys.stderr):  # What it prints must not spoil `--json`.
             exec(compile(source, file, "exec"), vars(module))
     except (Exception, SystemExit) as error:  # The user's program can raise anything.
-        lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == file]
+        lines = [
+            frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == file
+        ]
         line = lines[-1] if lines else getattr(error, "lineno", None)
         message = f"these rules cannot be loaded: {type(error).__name__}: {error}"
         raise refuse(message, "mend the file", Location(str(path), line)) from error

@@ -94,7 +94,9 @@ def _lock_of(graph: Graph, code: Code) -> _Lock:
     meaning = graph.meaning()
     rules = [(state, _digest(when)) for state, when in meaning.pop("rules")]
     digests = {key: {name: _digest(part) for name, part in parts.items()} for key, parts in meaning.items()}
-    return _Lock(format=FORMAT if code else 1, fingerprint=graph.fingerprint, rules=rules, code=dict(code), **digests)
+    return _Lock(
+        format=FORMAT if code else 1, fingerprint=graph.fingerprint, rules=rules, code=dict(code), **digests
+    )
 
 
 def _digest(part: object) -> str:

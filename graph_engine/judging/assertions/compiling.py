@@ -28,7 +28,9 @@ def holds(assertion: Assertion, data: Mapping[str, Any]) -> bool:
         result = compiled(assertion).eval(data=data)
     except RuntimeError as error:
         too_long = "Iteration budget" in str(error)
-        raise EvaluationFailed("its loops took 10,000 steps, which is CEL's limit" if too_long else error) from None
+        raise EvaluationFailed(
+            "its loops took 10,000 steps, which is CEL's limit" if too_long else error
+        ) from None
     value = result.plain_value()
     if isinstance(value, bool):
         return value
@@ -70,7 +72,9 @@ def _environment() -> "cel.Env":
     scalars = [of.STRING, of.INT, of.DOUBLE, of.BOOL, of.NULL, of.UINT, of.BYTES, of.TIMESTAMP, of.DURATION]
     pairs = list(enumerate(product([*scalars, of.LIST, of.MAP], repeat=2)))
     functions = [
-        cel.FunctionDecl(_own_name(sign), [cel.Overload(f"{sign}{n}", of.DYN, two, impl=f) for n, two in pairs])
+        cel.FunctionDecl(
+            _own_name(sign), [cel.Overload(f"{sign}{n}", of.DYN, two, impl=f) for n, two in pairs]
+        )
         for sign, f in OPERATORS.items()
     ]
     extensions = [

@@ -54,7 +54,7 @@ def test_renaming_the_file_does_not_lift_the_lock_but_a_new_version_does():
     assert lock_problems(graph_of(changed.replace("version: 1", "version: 2"))) == []
 
 
-@pytest.mark.parametrize(("old", "new"), [("format: 1", "format: 2"), ("fingerprint:", "print:")])
+@pytest.mark.parametrize(("old", "new"), [("format: 1", "format: 3"), ("fingerprint:", "print:")])
 def test_a_lock_that_cannot_be_read_is_never_passed_or_overwritten(lock, old, new):
     lock.write_text(lock.read_text().replace(old, new))
     for action in (lock_problems, release):
