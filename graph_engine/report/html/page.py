@@ -10,11 +10,12 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
+from graph_engine.audits.fidelity.audit import Fidelity
 from graph_engine.diffing.diff import CAUSES, Diff
 from graph_engine.insights.overview import MOST_SLICES
 from graph_engine.insights.report_data import EXAMPLES, BusinessReportData, ReportData, RunReportData
-from graph_engine.report import notes, screening
-from graph_engine.report.audits import audit_note
+from graph_engine.report import disagreements, ndr_changes, notes, screening
+from graph_engine.report.audits import audit_note, ndr_text
 from graph_engine.report.diff_notes import gate_note
 from graph_engine.report.html import charts, figures
 from graph_engine.report.html.drawing import draw_graph
@@ -27,6 +28,11 @@ _HERE = Path(__file__).parent
 
 def run_page(report_data: RunReportData) -> str:
     return render("run.html", audits=report_data.result.audits, **_context(report_data))
+
+
+def audit_page(audit: Fidelity, report_data: RunReportData) -> str:
+    """The page of the audited result, which begins with the disagreements."""
+    return render("audit.html", audit=audit, audits=report_data.result.audits, **_context(report_data))
 
 
 def business_page(report_data: BusinessReportData) -> str:
@@ -88,6 +94,9 @@ def _environment() -> Environment:
         "notes": notes,
         "screening_notes": screening,
         "audit_note": audit_note,
+        "ndr_text": ndr_text,
+        "ndr_changes": ndr_changes,
+        "disagreements": disagreements,
         "gate_note": gate_note,
         "charts": charts,
         "figures": figures,
