@@ -10,6 +10,7 @@ from typing import Any, Unpack
 import polars as pl
 
 from graph_engine.api.measuring import with_audits
+from graph_engine.audits.fidelity.audit import Fidelity
 from graph_engine.diffing.diff import Diff
 from graph_engine.errors import Location, refuse, reported_as_input
 from graph_engine.files import write_text
@@ -19,7 +20,7 @@ from graph_engine.options.keywords import RateKeywords, StoredRunKeywords, keys
 from graph_engine.options.project import resolve, warn_ignored
 from graph_engine.options.settings import RateOptions, StoreOptions
 from graph_engine.report.html.grades import scores_page
-from graph_engine.report.html.page import business_page, diff_page, run_page
+from graph_engine.report.html.page import audit_page, business_page, diff_page, run_page
 from graph_engine.results.result import Result
 from graph_engine.results.stored import load_result
 from graph_engine.scoring.score_run import SCORE_RUN
@@ -29,7 +30,7 @@ from graph_engine.tables.files import write_table
 from graph_engine.worklists.defects import defect_table
 from graph_engine.worklists.gaps import gap_table
 
-Subject = str | Result | Diff
+Subject = str | Result | Diff | Fidelity
 
 
 class ReportOptions(StoreOptions, RateOptions):
@@ -51,10 +52,11 @@ def write_report(
     lists: str | Path | None = None,
     **options: Unpack[StoredRunKeywords],
 ) -> list[Path]:
-    """Write the page of a run (`latest`, or its id), a `Result` or a `Diff`. Returns the files written.
+    """Write the page of a run (`latest`, or its id), a `Result`, a `Diff` or a `Fidelity`.
 
-    With `business`, it is a page to send that merchant. `lists` is a folder for the work lists, as CSV.
-    `out` is the command's name for `path`, which is report.html by default.
+    Returns the files written. With `business`, it is a page to send that merchant.
+    `lists` is a folder for the work lists, as CSV. `out` is the command's name for `path`, which is
+    report.html by default.
     """
     if path is not None and out is not None:
         raise refuse("both `path` and `out` are given", "leave out one")
@@ -62,8 +64,8 @@ def write_report(
     if Path(path).suffix.lower() not in (".html", ".htm"):
         raise refuse("a report is an HTML page", "name a file that ends in .html", Location(str(path)))
     report = _report(subject, business, options)
-    if isinstance(subject, Diff) or report.report_data is None:
-        warn_ignored(options, keys(RateKeywords), "on the page of a diff or of grades")
+    if isinstance(subject, Diff | Fidelity) or report.report_data is None:
+        warn_ignored(options, keys(RateKeywords), "on the page of a diff, an audit or grades")
     tables = {Path(lists) / name: table for name, table in _lists(report.report_data)} if lists else {}
     write_text(Path(path), report.page)
     for target, table in tables.items():
@@ -81,6 +83,8 @@ def _report(subject: Subject, business: str | None, options: Mapping[str, Any]) 
     settings = resolve(ReportOptions, {"fail_under": {}, "fail_over": {}, **options})
     if isinstance(subject, Diff):
         return _of_diff(subject, business, settings)
+    if isinstance(subject, Fidelity):
+        return _of_audit(subject, business, settings)
     if isinstance(subject, str) and (page := _scores_page(subject, business, settings)):
         return Report(page, None)
     with _opened(subject, settings) as (store, result):
@@ -113,10 +117,23 @@ def _of_diff(diff: Diff, business: str | None, settings: ReportOptions) -> Repor
         return diff_report(store, diff)
 
 
+def _of_audit(audit: Fidelity, business: str | None, settings: ReportOptions) -> Report:
+    if business is not None:
+        raise refuse(
+            "a merchant's page is of one run, not of an audit", "name a run, or leave out `business`"
+        )
+    first = list(dict.fromkeys(one.id for one in audit.listed()))
+    with _opened(audit.result, settings) as (store, result):
+        report_data = run_report_data(store, with_audits(store, result) if store else result, first)
+        return Report(audit_page(audit, report_data), report_data)
+
+
 def diff_report(store: Store | None, diff: Diff) -> Report:
     assert diff.new
     in_turn = chain.from_iterable(zip_longest(*(move.flips for move in diff.transitions), diff.rate_flips))
-    report_data = run_report_data(store, diff.new, [flip.id for flip in in_turn if flip])
+    moved = [name for one in (diff.fidelity or {}).values() for name in (*one.broken_ids, *one.fixed_ids)]
+    first = dict.fromkeys([*moved, *(flip.id for flip in in_turn if flip)])
+    report_data = run_report_data(store, diff.new, list(first))
     return Report(diff_page(diff, report_data), report_data)
 
 

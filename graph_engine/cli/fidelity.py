@@ -19,6 +19,7 @@ _AUDIT = flags.group(
     not_blind=(bool, None, "The labellers saw the verdicts, so fidelity is recorded as unmeasurable."),
     precision=(str, "X", "Say how many labels an interval of plus or minus X needs. Default: 0.05."),
     min_ndr=(list[str], "[NAME=]X", "Exit with 1 if the NDR of anything labelled, or of NAME, is under X."),
+    disagreements=(bool, None, "List each miss and false alarm, with the reason, the turns and the note."),
 )
 _DESIGN = {name: flags.RATES[name] for name in ("weight", "cluster")}
 
@@ -29,6 +30,12 @@ def fidelity(
         str | None, typer.Argument(metavar="GRAPH", help="A file, `name@version` or `name`.")
     ] = None,
     history: Annotated[bool, typer.Option("--history", help="Show the stored audits over time.")] = False,
+    out: Annotated[
+        Path | None, typer.Option(metavar="TABLE", help="Save the disagreements: .csv, .jsonl or .parquet.")
+    ] = None,
+    html: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write an HTML report with the disagreements.")
+    ] = None,
     *,
     options: dict[str, Any],
 ) -> Output:
@@ -37,10 +44,17 @@ def fidelity(
     from graph_engine.report.fidelity import show_fidelity
 
     if history:
-        return _history(graph, options)
+        return _history(
+            graph, options | {name: path for name, path in (("out", out), ("html", html)) if path}
+        )
     if graph is None or "labels" not in options:
         raise refuse("an audit needs a graph and labels", "write: fidelity GRAPH --run latest --labels TABLE")
-    found = auditing.fidelity(graph, **options)
+    options |= {"disagreements": True} if html else {}
+    found = auditing.fidelity(graph, out=out, **options)
+    if html:
+        from graph_engine.api.reporting import write_report
+
+        write_report(found, html, store=options.get("store"))
     status = Status.FINE if found.passed else Status.FAILED
     return Output(found.to_dict(), show_fidelity(found), status, found.warnings)
 

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 
 from rich.console import RenderableType
@@ -21,14 +21,20 @@ _MOST_CHARACTERS = 400
 
 @dataclass(frozen=True)
 class Group:
-    """One name's disagreements."""
+    """One name's disagreements, or those of all the labelled end states."""
 
     name: str
     items: Sequence[Disagreement]
     derived: bool
 
     @property
+    def of_states(self) -> bool:
+        return self.items[0].kind == "state" and not self.derived
+
+    @property
     def counts(self) -> str:
+        if self.of_states:
+            return counted(len(self.items), "conversation")
         misses = sum(one.error == "miss" for one in self.items)
         return f"{misses:,} miss{'es' * (misses != 1)}, {counted(len(self.items) - misses, 'false alarm')}"
 
@@ -42,7 +48,18 @@ def groups(found: Fidelity, *, derived: bool) -> list[Group]:
     """Names with labels of their own are shown in full. What follows from those would only repeat them."""
     by_name = groupby(found.listed(), lambda one: one.name)
     every = [Group(name, list(items), found.nodes[name].derived) for name, items in by_name]
-    return [group for group in every if group.derived == derived]
+    states = [one for group in every if group.of_states for one in group.items]
+    merged = [Group("the end state", _by_conversation(states), False)] if states else []
+    return [g for g in (*(g for g in every if not g.of_states), *merged) if g.derived == derived]
+
+
+def _by_conversation(states: Sequence[Disagreement]) -> list[Disagreement]:
+    """A wrong end state is a miss of one state and a false alarm of another. It is shown once."""
+    labelled, judged = ({s.id: s.name for s in states if s.error == e} for e in ("miss", "false alarm"))
+    return [
+        replace(one, label=labelled.get(name, f"not {one.name}"), verdict=judged.get(name, f"not {one.name}"))
+        for name, one in sorted({one.id: one for one in states}.items())
+    ]
 
 
 def blame(one: Disagreement) -> str:
@@ -59,7 +76,8 @@ def show_disagreements(found: Fidelity) -> Iterator[RenderableType]:
     for group in groups(found, derived=False):
         yield heading(f"Disagreements on {group.name}", group.counts)
         for one in group.items:
-            yield indented(f"{one.id}  {one.error}: labelled {one.label}, judged {one.verdict}", "cyan")
+            error = "" if group.of_states else f"{one.error}: "
+            yield indented(f"{one.id}  {error}labelled {one.label}, judged {one.verdict}", "cyan")
             if details := list(_details(one)):
                 yield Padding(grid([text(a, "dim"), _cut(b)] for a, b in details), (0, 0, 0, 2), expand=False)
     if derived := groups(found, derived=True):

@@ -22,7 +22,8 @@ def rows(diff: Diff) -> Iterator[list[str]]:
     for name, change in (diff.fidelity or {}).items():
         sides = ["-" if ndr is None else f"{ndr:.3f}" for ndr in (change.old, change.new)]
         moved = [f"{change.delta:+.3f}", ndr_span(change.interval)] if change.delta is not None else ["", ""]
-        counts = ["" if change.only else f"{count:,}" for count in (change.fixed, change.broken)]
+        compared = change.interval or change.fixed or change.broken
+        counts = [f"{count:,}" if compared else "" for count in (change.fixed, change.broken)]
         yield [name, *sides, *moved, *counts, _reading(change)]
 
 

@@ -18,7 +18,7 @@ def score_all(sample: Sample) -> dict[str, Score]:
     """The rates, the judges, and the nodes and end states that have labels of their own."""
     rates = {name: score_rate(sample, name) for name in sample.graph.rates}
     names = {name: s for name, s in score_names(sample).items() if s.kind == "judge" or not s.derived}
-    return {name: score for name, score in rates.items() if _ndr(score) is not None} | names
+    return {name: score for name, score in rates.items() if score.reliable and score.counts.size} | names
 
 
 def ndr_change(old: Score | None, new: Score | None, sample: Sample) -> NdrChange:
