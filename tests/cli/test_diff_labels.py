@@ -138,3 +138,12 @@ def test_a_table_cannot_pass_a_gate_for_an_edited_judge(on_table):
         for new in (POLITE_AND_DONE, STRICT)
     ]
     assert statuses == [0, 1]
+
+
+def test_the_project_files_limit_on_ndr_is_tried_only_with_labels(cli, on_table):
+    write("graph-engine.yaml", "max_drop: {done.ndr: 0.01}")
+    rows = "id,polite,done\na,yes,yes\nb,yes,no\n"
+    assert on_table(POLITE_AND_DONE, POLITE_AND_DONE, rows, rows).status == 1
+    done = cli("diff", "old.yaml", "new.yaml", "--verdicts", "v.csv")
+    assert done.status == 0
+    assert "`done.ndr` was not tried" in done.stderr
