@@ -1,9 +1,10 @@
 """An `assert`: its CEL text, and what can be told from that without compiling it."""
 
 import re
+from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
-from functools import cached_property
+from dataclasses import dataclass
+from functools import cached_property, reduce
 from pathlib import Path
 
 from graph_engine.definitions.yaml.elements import read_text
@@ -17,10 +18,16 @@ NUMBER = r"0[xX][\da-fA-F]+[uU]?|(?:\d+\.\d+|\.\d+|\d+)(?:[eE][-+]?\d+)?[uU]?"
 _TOKEN = re.compile(rf"//.*|{STRING}|{NUMBER}|\w+|[=!<>]=|&&|\|\||\S")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Assertion:
     text: str
-    location: Location | None = field(default=None, compare=False)
+    location: Location | None = None
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Assertion) and self.tokens == other.tokens
+
+    def __hash__(self) -> int:
+        return hash(self.tokens)
 
     @cached_property
     def tokens(self) -> tuple[str, ...]:
@@ -42,6 +49,10 @@ class Assertion:
         found = re.findall(rf"{STRING}|(?<!\. )\b((?:meta|facts)\b(?:{step})*)", " ".join(self.tokens))
         keys = (re.findall(r""""[^"]*"|'[^']*'|\w+""", path) for path in found if path)
         return tuple(dict.fromkeys(tuple(map(_unquoted, path)) for path in keys))
+
+    def values_read(self, variable: str, whole: object) -> dict[str, object]:
+        """What is at each of its paths into `meta` or `facts`, or None."""
+        return {".".join(path): reduce(_part, path[1:], whole) for path in self.paths if path[0] == variable}
 
     def compared_with(self, items: str, key: str) -> list[str]:
         """The texts in `c.name == "refund"` and `c.name in ["a", "b"]`, where `c` ranges over `items`."""
@@ -77,6 +88,10 @@ def _letters(lines: list[str], start: Location) -> list[tuple[str, Location]]:
         for at, letter in enumerate(line)
         if row or at >= skipped
     ]
+
+
+def _part(value: object, key: str) -> object:
+    return value.get(key) if isinstance(value, Mapping) else None
 
 
 def _unquoted(token: str) -> str:

@@ -6,6 +6,7 @@ from typing import Any
 
 from sqlalchemy import Row, func, select
 
+from graph_engine.conversations.values import as_text, decoded
 from graph_engine.definitions.judge import Judge
 from graph_engine.diffing.meaning import Meaning
 from graph_engine.judging.descriptions import judge_keys_read, takes_prompts
@@ -17,7 +18,7 @@ from graph_engine.store.runs import find_run, judged_rows
 from graph_engine.store.schema import judged
 from graph_engine.verdict import severity_column
 
-_READ_BY_CODE = ("evidence", "per_ask", "severity", "requires", "rule", "column")
+_READ_BY_CODE = ("evidence", "per_ask", "severity", "requires", "rule", "column", "assertion", "reference")
 
 
 @dataclass(frozen=True)
@@ -103,18 +104,37 @@ class Records:
             yield "judge"
         if _conversation(judge, old) != _conversation(judge, new):
             yield "conversation"
-        if old.evidence and new.evidence and _facts_differ(judge, old, new, asked):
-            yield "context"
+        if old.evidence and new.evidence:
+            by_assertion = self._facts_asserted(judge, old) != self._facts_asserted(judge, new)
+            yield from ["context"] * (by_assertion or _facts_differ(judge, old, new, asked))
         if asked and name in self.other_models:
             yield "model"
+
+    def _facts_asserted(self, judge: Judge, row: Row[Any]) -> object:
+        if not (judge.assertion and judge.asserts_on_facts):
+            return None
+        return judge.assertion.values_read("facts", self._store.context.data(row.evidence["snapshot"]))
 
 
 def _conversation(judge: Judge, row: Row[Any]) -> object:
     if judge.rule:  # Its function is handed the whole conversation.
-        return row.transcript, row.scope, row.business, row.started_at, row.metadata
+        return (
+            row.transcript,
+            row.scope,
+            row.business,
+            row.started_at,
+            row.metadata,
+            row.failure_marks or None,
+        )
+    if judge.assertion:
+        reads = judge.assertion.reads
+        transcript = row.transcript if reads & {"calls", "turns"} or judge.requires else None
+        marks = row.failure_marks or None if "calls" in reads else None
+        metadata = {name: decoded(value) for name, value in row.metadata.items()}
+        return row.scope, transcript, marks, judge.assertion.values_read("meta", metadata)
     if judge.column:
         return row.scope, row.metadata.get(judge.column), row.metadata.get(severity_column(judge.column))
-    return row.transcript
+    return row.transcript, judge.reference and as_text(row.metadata.get(judge.reference)).strip()
 
 
 def _facts_differ(judge: Judge, old: Row[Any], new: Row[Any], asked: bool) -> bool:

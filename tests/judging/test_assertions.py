@@ -182,3 +182,22 @@ def test_without_the_library_the_message_names_the_extra(monkeypatch):
     compiling._environment.cache_clear()
     with pytest.raises(graph_engine.InputError, match=r"agent-graph-engine\[cel\]"):
         compiling.compiled(Assertion("1 == 1 // never compiled before"))
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        ({"amount": 150}, "conversation"),
+        ({"extra": 50}, "conversation"),
+        ({"limit": 10}, "context"),
+        ({"sign": ">"}, "judge"),
+    ],
+)
+def test_a_diff_names_the_one_input_of_an_assertion_that_changed(change, cause):
+    def run(unread, amount=80, extra=0, limit=100, sign="<="):
+        write("context/shop/info/limits.yaml", f"refund: {limit}\nother: {unread}")
+        text = f"calls[0].args.amount + meta.extra {sign} facts.limits.refund"
+        record = refund(amount) | {"extra": extra, "unread": unread}
+        return graph_engine.run(graph(text), [record], context="context").run.id
+
+    assert graph_engine.diff(run(1), run(2, **change)).to_dict()["causes"] == {cause: 1}

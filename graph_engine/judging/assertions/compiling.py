@@ -68,15 +68,7 @@ def _environment() -> "cel.Env":
 
     of = cel.Type
     records, mapping = of.List(of.Map(of.STRING, of.DYN)), of.Map(of.STRING, of.DYN)
-    # The library picks a function by the kinds of its arguments, and has no kind for "any".
-    scalars = [of.STRING, of.INT, of.DOUBLE, of.BOOL, of.NULL, of.UINT, of.BYTES, of.TIMESTAMP, of.DURATION]
-    pairs = list(enumerate(product([*scalars, of.LIST, of.MAP], repeat=2)))
-    functions = [
-        cel.FunctionDecl(
-            _own_name(sign), [cel.Overload(f"{sign}{n}", of.DYN, two, impl=f) for n, two in pairs]
-        )
-        for sign, f in OPERATORS.items()
-    ]
+    functions = [cel.FunctionDecl(_own_name(sign), list(_overloads(sign))) for sign in OPERATORS]
     extensions = [
         ext_bindings.ExtBindings(),
         ext_lists.ExtLists(),
@@ -86,6 +78,20 @@ def _environment() -> "cel.Env":
     ]
     variables = dict(zip(_VARIABLES, (records, records, mapping, mapping), strict=True))
     return cel.NewEnv(variables=variables, extensions=extensions, functions=functions)
+
+
+def _overloads(sign: str) -> Iterator["cel.Overload"]:
+    """The library has no kind of argument for "any", and takes a time back only if it is declared."""
+    from cel_expr_python import cel
+
+    of = cel.Type
+    times = [of.TIMESTAMP, of.DURATION]
+    kinds = [of.STRING, of.INT, of.DOUBLE, of.BOOL, of.NULL, of.LIST, of.MAP, of.UINT, of.BYTES, *times]
+    for number, (left, right) in enumerate(product(kinds, repeat=2)):
+        gives = of.DYN
+        if sign in ("+", "-") and left in times and right in times:
+            gives = of.DURATION if left == right else of.TIMESTAMP
+        yield cel.Overload(f"{sign}{number}", gives, [left, right], impl=OPERATORS[sign])
 
 
 def _cel_name(sign: str) -> str:

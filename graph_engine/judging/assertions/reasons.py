@@ -5,6 +5,7 @@ from bisect import bisect_left
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from graph_engine.conversations.values import decoded
 from graph_engine.definitions.assertion import Assertion
 from graph_engine.judging.assertions.compiling import EvaluationFailed, holds
 
@@ -64,16 +65,14 @@ def _shown(item: Item) -> str:
     if "role" in item:
         return f"{item['role']} {_brief(item['text'])}"
     state = {True: "", False: ", which failed", None: ", with no recorded result"}[item.get("ok", True)]
-    result = "" if item["result"] is None else f" -> {_brief(item['result'], 80)}"
-    return f"{item['name']}({_brief(item['args'])}){result}{state}"
+    result = "" if item["result"] is None else f" -> {_brief(decoded(item['result']), 80)}"
+    return f"{item['name']}({_brief(decoded(item['args']))}){result}{state}"
 
 
 def _paths_read(assertion: Assertion, values: Values) -> Iterator[str]:
-    for path in assertion.paths:
-        value: Any = values
-        for key in path:
-            value = value.get(key) if isinstance(value, Mapping) else None
-        yield f"{'.'.join(path)} is {'missing' if value is None else _brief(value)}."
+    for variable in ("meta", "facts"):
+        for path, value in assertion.values_read(variable, values.get(variable)).items():
+            yield f"{path} is {'missing' if value is None else _brief(value)}."
 
 
 def _brief(value: Any, most: int = _MOST_CHARACTERS) -> str:

@@ -14,7 +14,7 @@ def values_for(assertion: Assertion, judge_input: JudgeInput) -> dict[str, Any]:
     """Only what it reads. Text is cleaned, since the library cuts it at a NUL and refuses a surrogate."""
     conversation, values = judge_input.conversation, dict[str, Any]()
     if "calls" in assertion.reads:
-        values["calls"] = [_call(call, "ok" in assertion.text) for call in calls_of(conversation)]
+        values["calls"] = [_call(call, assertion.text) for call in calls_of(conversation)]
     if "turns" in assertion.reads:
         values["turns"] = _turns(conversation)
     if "meta" in assertion.reads:
@@ -25,12 +25,13 @@ def values_for(assertion: Assertion, judge_input: JudgeInput) -> dict[str, Any]:
     return values
 
 
-def _call(call: Call, with_ok: bool) -> dict[str, Any]:
-    arguments = decoded(clean(call.arguments)) if call.arguments.strip() else {}
-    seen = {"name": clean(call.name), "args": arguments, "result": decoded(clean(call.result))}
-    if with_ok:  # Reading a result for signs of failure takes longer than all the rest.
+def _call(call: Call, text: str) -> dict[str, Any]:
+    """Parsing and looking for failure take most of the time, so each is done only if the text asks for it."""
+    seen = {"args": clean(call.arguments.strip() or "{}"), "result": clean(call.result)}
+    seen |= {key: decoded(value) for key, value in seen.items() if key in text}
+    if "ok" in text:
         seen["ok"] = None if call.result is None and not call.failed else not call.failed
-    return seen | {"turn": call.turn}
+    return seen | {"name": clean(call.name), "turn": call.turn}
 
 
 def _turns(conversation: Conversation) -> list[dict[str, Any]]:

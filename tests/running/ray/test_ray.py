@@ -108,6 +108,21 @@ def test_ray_gives_what_a_local_run_gives_within_the_same_limits(cli, workers):
     assert Path("ray.csv").read_bytes() == Path("local.csv").read_bytes()
 
 
+def test_workers_decide_assertions_on_facts_and_rules_from_a_file(cli, monkeypatch):
+    monkeypatch.setattr(rules, "_registered", {})
+    write("context/shop/info/limits.yaml", "most: 2")
+    write(
+        "rules.py", "_EVEN = 0\ndef even(conversation):\n    return conversation.metadata['n'] % 2 == _EVEN"
+    )
+    judges = "judges: {small: {assert: meta.n <= facts.limits.most}, even: {rule: even}}"
+    graph = write("g.yaml", f"name: g\nversion: 1\n{judges}\nrates: {{small: small, even: even}}")
+    chats = write_conversations("c.jsonl", [chat(f"c{n}", n=n, business="shop") for n in range(4)])
+    rates = cli("run", graph, chats, "--context", "context", "--rules", "rules.py", *ON_RAY, "--json").data[
+        "rates"
+    ]
+    assert (rates["small"]["value"], rates["even"]["value"]) == (0.75, 0.5)
+
+
 def test_a_killed_workers_conversations_are_judged_by_others(cli, workers, postgres):
     def kill_one():
         os.kill(int(next(workers.iterdir()).name), signal.SIGKILL)
