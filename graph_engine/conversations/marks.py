@@ -55,6 +55,6 @@ def _mark(key: str) -> str | None:
 def _hides(mark: str, value: Any) -> bool:
     word = plain(value)
     if mark == "kind" or word in _NOTE_KINDS or word == "public":
-        return word in _NOTE_KINDS
+        return word in _NOTE_KINDS or word.startswith("noteand")  # A note that also reopens or assigns.
     public = mark == "public"
     return as_flag(value, mark, default=public) != public

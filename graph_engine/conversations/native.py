@@ -5,16 +5,19 @@ from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
-from graph_engine.conversations.messages import less_reasoning, read_turns
+from graph_engine.conversations.account import Account
+from graph_engine.conversations.messages import is_message, less_reasoning, read_turns
 from graph_engine.conversations.times import parse_time
 from graph_engine.conversations.transcript import Conversation, Role, Turn
 from graph_engine.conversations.values import (
     as_flag,
+    as_list,
     as_name,
     as_object,
     as_text,
     clean,
     decoded,
+    first,
     plain,
     quoted,
 )
@@ -91,9 +94,10 @@ def located(error: InputError, record_id: Any, source: Location | None) -> Input
 
 def read_record(record: dict[str, Any], source: Location | None) -> Conversation:
     """For a record that is clean already. Its errors are not yet `located`."""
+    account = Account()
     return Conversation(
         id=as_name(record.get("id"), "id"),
-        turns=_turns(record),
+        turns=_turns(record, account),
         business=as_name(record.get("business"), "business") or None,
         started_at=_started_at(record.get("started_at")),
         in_progress=_in_progress(record.get("status")),
@@ -101,22 +105,30 @@ def read_record(record: dict[str, Any], source: Location | None) -> Conversation
         tools_recorded=as_flag(record.get("tools_recorded"), "tools_recorded", default=True),
         metadata=_metadata(record),
         source=source,
+        account=account,
     )
 
 
-def _turns(record: dict[str, Any]) -> tuple[Turn, ...]:
+def _turns(record: dict[str, Any], account: Account) -> tuple[Turn, ...]:
     if "messages" not in record:
-        lists = [key for key, value in record.items() if isinstance(value, list) and key not in FIELDS]
-        key = lists[0] if lists else "KEY"
+        lists = (key for key, value in record.items() if isinstance(value, list) and _are_turns(value))
+        key = next(lists, "KEY")
         raise refuse("it has no `messages`", f"if its turns are under another key, use --map messages={key}")
     messages = decoded(record["messages"])
     if messages and not isinstance(messages, list):
         raise refuse(
             f"`messages` is {quoted(messages)}", "make it a list of objects with `role` and `content`"
         )
-    if not (turns := read_turns(messages or [])):
+    if not (turns := read_turns(messages or [], account)):
         raise refuse("`messages` is empty", "add its turns, or remove the record")
     return turns
+
+
+def _are_turns(items: list[Any]) -> bool:
+    try:
+        return all(map(is_message, items)) and bool(read_turns(items))
+    except InputError:
+        return False
 
 
 def _started_at(value: Any) -> datetime | None:
@@ -139,7 +151,22 @@ def read_tools(tools: Any) -> tuple[dict[str, Any], ...]:
     tools = decoded(tools) or []
     if not isinstance(tools, list):
         raise refuse(f"`tools` is {quoted(tools)}", "make it a list of tools, each with a `name`")
-    return tuple(map(_tool, tools))
+    return tuple(_tool(tool) for group in tools for tool in _ungrouped(group))
+
+
+def _ungrouped(group: Any) -> list[Any]:
+    """Gemini and Bedrock put a tool under a key that says what it is."""
+    if not isinstance(group, dict) or first(group, "name", "type", "function"):
+        return [group]
+    tools: list[Any] = []
+    for key, value in group.items():
+        if plain(key) in ("functiondeclarations", "toolspec"):
+            tools += as_list(value)
+        elif isinstance(value, dict) and key not in ("parameters", "input_schema"):
+            tools += [key] * (key != "cachePoint")
+        elif value is not None:
+            return [group]
+    return tools
 
 
 def _tool(tool: Any) -> dict[str, Any]:
@@ -149,7 +176,8 @@ def _tool(tool: Any) -> dict[str, Any]:
         case str(name):
             return {"name": name}
         case {"name": str(name)} | {"type": str(name)}:  # A provider's own tool has only a type.
-            parameters = decoded(tool.get("parameters") or tool.get("input_schema"))
+            bedrock = as_object(tool.get("inputSchema")).get("json")
+            parameters = decoded(tool.get("parameters") or tool.get("input_schema") or bedrock)
             described = {"description": tool.get("description"), "parameters": parameters}
             return {"name": name} | {key: value for key, value in described.items() if value}
     raise refuse(f"the tool {quoted(tool)} has no name", "give each of `tools` a `name`")

@@ -10,10 +10,10 @@ from graph_engine.errors import Location, Problem, refuse
 _WORDS = {
     Role.CUSTOMER: "user customer human enduser visitor client contact requester guest lead shopper caller",
     Role.AGENT: "assistant agent bot ai aiagent aiassistant chatbot virtualagent virtualassistant "
-    "gpt chatgpt model support supportagent",
+    "custombot gpt chatgpt model support supportagent",
     Role.TOOL: "tool function observation toolresult toolresponse functionresponse",
     Role.SYSTEM: "system developer",
-    Role.HUMAN_AGENT: "humanagent liveagent admin teammate operator staff team",
+    Role.HUMAN_AGENT: "humanagent liveagent admin teammate operator staff team supervisor",
     Role.NOTE: "note internalnote privatenote agentnote internal",
 }
 ROLES = {word: role for role, words in _WORDS.items() for word in words.split()}

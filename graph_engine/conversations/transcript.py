@@ -7,6 +7,7 @@ from enum import StrEnum
 from functools import cached_property
 from typing import Any, Literal
 
+from graph_engine.conversations.account import Entry
 from graph_engine.errors import Location
 from graph_engine.fingerprint import fingerprint
 from graph_engine.verdict import Scope
@@ -75,6 +76,8 @@ class Conversation:
     tools_recorded: bool = True
     metadata: Mapping[str, Any] = field(default_factory=dict)
     source: Location | None = field(default=None, compare=False)
+    account: Mapping[Entry, int] = field(default_factory=dict, compare=False, repr=False)
+    """What became of the input that it was read from. It is not stored."""
 
     @property
     def scope(self) -> Scope:

@@ -1,5 +1,6 @@
 """Values as they arrive in a record: made safe to store, and read as text or as yes and no."""
 
+import ast
 import json
 import math
 import re
@@ -11,6 +12,9 @@ from graph_engine.conversations.limits import MAX_DEPTH, too_deep
 from graph_engine.errors import refuse
 
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+PRINTED = re.compile(r"\s*\[?\{'")
+"""How Python prints a dict, or a list of them."""
+_LONGEST_PRINTED = 2**20
 _FLAGS = dict.fromkeys(("true", "yes", "y", "1"), True) | dict.fromkeys(("false", "no", "n", "0"), False)
 
 
@@ -58,6 +62,16 @@ def decoded(value: Any) -> Any:
     try:
         return decoded(clean(json.loads(value)))
     except (ValueError, RecursionError):
+        return value
+
+
+def unprinted(value: Any) -> Any:
+    """The same, for a string that may also hold a dict as Python prints it."""
+    if not isinstance(value, str) or not PRINTED.match(value) or len(value) > _LONGEST_PRINTED:
+        return decoded(value)
+    try:
+        return clean(ast.literal_eval(value.strip()))
+    except (ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
         return value
 
 

@@ -4,19 +4,22 @@ import os
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
+from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import Any
 
+import polars as pl
+
 from graph_engine.conversations.failures import marked_by
 from graph_engine.conversations.native import from_record, to_record
-from graph_engine.conversations.readers.read import read_conversations
+from graph_engine.conversations.readers.read import finished, read_conversations
 from graph_engine.conversations.transcript import Conversation
 from graph_engine.errors import InputError, Location, Problem
 from graph_engine.options.settings import ReadOptions
 
-Source = str | Path | Iterable[str | Path | Conversation | Mapping[str, Any]]
-"""Files or folders; or conversations, as objects or as records of the native format."""
+Source = str | Path | pl.DataFrame | pl.LazyFrame | Iterable[str | Path | Conversation | Mapping[str, Any]]
+"""Files, folders, `-` or a frame; or conversations, as objects or as records of the native format."""
 
 _SHOWN = 20
 
@@ -29,14 +32,15 @@ def read_source(source: Source, options: ReadOptions) -> Iterator[Conversation |
 
 
 def _read(source: Source, options: ReadOptions) -> Iterator[Conversation | Problem]:
+    read = partial(read_conversations, mapping=options.map, business=options.business, format=options.format)
+    if isinstance(source, pl.DataFrame | pl.LazyFrame):
+        return read(source)
     items: Iterator[Any] = iter([source] if isinstance(source, str | os.PathLike | Mapping) else source)
     for first in items:
         if isinstance(first, str | os.PathLike):
-            paths = [Path(first), *items]
-            return read_conversations(
-                paths, mapping=options.map, business=options.business, format=options.format
-            )
-        return _from_objects(chain([first], items), options.business)
+            return read([Path(first), *items])
+        found = _from_objects(chain([first], items), options.business)
+        return found if isinstance(first, Conversation) else iter(finished(found))
     return iter(())
 
 

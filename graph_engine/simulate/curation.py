@@ -157,5 +157,5 @@ def _metadata(conversation: Conversation) -> Iterator[tuple[str, str]]:
     """Text only: a number or a flag, such as a rating or `refunded`, is likely about how it went then."""
     for name, value in conversation.metadata.items():
         is_label = isinstance(value, str) and value.strip().lower() not in ("", *VERDICT_WORDS)
-        if is_label and not name.startswith(("sample.", "simulation.")):
+        if is_label and not name.startswith(("sample.", "simulation.", "source.")):
             yield name, value

@@ -120,7 +120,6 @@ def test_a_missing_id_follows_the_content():
         ({"messages": "Hi"}, "make it a list"),
         ({"messages": [*HI, {"role": "wizard", "content": "x"}]}, "message 2: unknown role `wizard`"),
         ({"messages": [{"role": "user", "said": "x"}]}, "no `content`"),
-        ({"messages": [{"role": "user", "content": [{"type": "hologram"}]}]}, "`hologram`"),
         ({"messages": [{"role": "assistant", "tool_calls": [{"id": "1"}]}]}, "has no name"),
         ({"messages": HI, "status": "paused"}, "unknown `status`"),
         ({"messages": HI, "started_at": "03/04/2026"}, "day or the month first"),

@@ -4,15 +4,17 @@ from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from typing import Any
 
+from graph_engine.conversations.content import EMPTY_EVENT
 from graph_engine.conversations.marks import OPEN_TICKETS, OPEN_TICKETS_FIX, is_event, is_open, native_status
-from graph_engine.conversations.messages import TEXT_KEYS, speaker
+from graph_engine.conversations.messages import ROLE_KEYS, TEXT_KEYS, is_message, speaker
 from graph_engine.conversations.native import FIELDS, from_record
 from graph_engine.conversations.readers.bodies import read_body
 from graph_engine.conversations.readers.mapping import DATES_FIX, FieldMap, key_like, lifted
 from graph_engine.conversations.readers.notes import Notes
+from graph_engine.conversations.roles import ROLES
 from graph_engine.conversations.times import AmbiguousDate, direction, parse_time
-from graph_engine.conversations.transcript import Conversation
-from graph_engine.conversations.values import as_list, as_text, decoded, first, plain
+from graph_engine.conversations.transcript import Conversation, Role
+from graph_engine.conversations.values import as_list, as_object, as_text, decoded, first, plain
 from graph_engine.errors import Location, refuse
 
 Record = dict[str, Any]
@@ -36,7 +38,13 @@ _TIMES = (
     "sentat",
     "datetime",
     "date",
+    "absolutetime",
 )
+_OTHER_LISTS = ("turns", "contents", "transcript", "conversation", "dialogue")
+"""These hold the messages only where they hold a list of objects."""
+_OTHER_IDS = ("dialogueid", "contactid")
+_RESPELT = {"participantrole": "speaker"} | {key: key for key in (*ROLE_KEYS, *TEXT_KEYS, "attachments")}
+_PROMPT_KEYS = ("systemInstruction", "system_instruction")
 
 
 def holds_conversation(record: Record, fields: FieldMap) -> bool:
@@ -64,16 +72,23 @@ def as_native(record: Record, fields: FieldMap, notes: Notes, place: Location) -
     native["started_at"] = _start(native, fields, notes, place)
     native |= _status(native, fields, notes, place)
     if isinstance(messages := native["messages"], list) and messages:
-        system = as_list(instructions(native.pop("system")) if _is_prompt(native.get("system")) else None)
-        native["messages"] = system + [_mapped(message, fields) for message in _with_bodies_read(messages)]
-    return native
+        system = native.pop("system") if _is_prompt(native.get("system")) else prompt_beside(native)
+        messages = [_mapped(message, fields) for message in _with_bodies_read(_respelt(messages, fields))]
+        native["messages"] = instructions(system) + messages
+    if not native.get("tools") and (tools := tools_beside(native)):
+        native["tools"] = tools
+    return {key: value for key, value in native.items() if key not in (*_PROMPT_KEYS, "toolConfig")}
 
 
 def replies(response: Any) -> list[Any] | None:
     """The messages in a provider's response. Only the first choice was sent on."""
     match response:
-        case {"choices": [{"message": message}, *_]} | {"candidates": [{"content": message}, *_]}:
+        case {"choices": [{"message": message}, *_]} | {"output": {"message": {"role": _} as message}}:
             return [message]
+        case {"candidates": [{"content": dict(message)} as candidate, *_]}:
+            grounding = as_object(first(candidate, "groundingMetadata", "grounding_metadata"))
+            retrieved = first(grounding, "groundingChunks", "grounding_chunks")
+            return [{"role": "model", "parts": [], "retrieval_context": retrieved} | message]
         case {"object": "response", "output": list(items)}:
             return items
         case {"role": "assistant" | "model"}:
@@ -81,9 +96,31 @@ def replies(response: Any) -> list[Any] | None:
     return None
 
 
+def prompt_beside(request: Record) -> Any:
+    """Gemini's system prompt, which its SDK keeps under `config`."""
+    return first(request, *_PROMPT_KEYS) or first(as_object(request.get("config")), *_PROMPT_KEYS)
+
+
+def tools_beside(request: Record) -> list[Any]:
+    """The tools that Gemini's SDK and Bedrock keep one level down."""
+    listed = (as_object(request.get(key)).get("tools") for key in ("config", "toolConfig"))
+    return [tool for tools in listed for tool in as_list(tools) if _declares_tool(tool)]
+
+
+def _declares_tool(tool: Any) -> bool:
+    return any(plain(key) in ("functiondeclarations", "toolspec") for key in as_object(tool))
+
+
 def _keys(record: Record, fields: FieldMap) -> Mapping[str, str]:
     """The record's key for each native field that it has."""
-    return _keys_among(tuple(record), tuple(fields.columns.items()))
+    keys = _keys_among(tuple(record), tuple(fields.columns.items()))
+    if "messages" in keys or "messages" in fields.columns:
+        return keys
+    lists = (key for key, value in record.items() if isinstance(value, list) and plain(key) in _OTHER_LISTS)
+    if key := next((key for key in lists if any(isinstance(item, dict) for item in record[key])), None):
+        ids = [name for name in record if plain(name) in _OTHER_IDS and "id" not in fields.columns]
+        return {**({"id": ids[0]} if ids else {}), **keys, "messages": key}
+    return keys
 
 
 @lru_cache(maxsize=16)  # Most records of a file have the same keys.
@@ -161,8 +198,44 @@ def _is_prompt(system: Any) -> bool:
     return isinstance(system, list)
 
 
-def instructions(text: Any) -> Record | None:
-    return {"role": "system", "content": text} if text else None
+def instructions(prompt: Any) -> list[Any]:
+    """The Responses API allows a list of messages, and Gemini an object with `parts`."""
+    if isinstance(prompt, list) and prompt and all(map(is_message, prompt)):
+        return prompt
+    return [{"role": "system", "content": prompt}] if prompt else []
+
+
+def _respelt(messages: list[Any], fields: FieldMap) -> list[Any]:
+    """Dialogue corpora and Amazon Connect call the agent `SYSTEM`, and have no system prompt."""
+    if all(isinstance(message, dict) and "role" in message for message in messages):
+        return messages
+    is_connect = any(isinstance(message, dict) and "ParticipantRole" in message for message in messages)
+    messages = [
+        _with_usual_keys(message, fields) if isinstance(message, dict) else message for message in messages
+    ]
+    words = [plain(message.get("speaker")) if isinstance(message, dict) else "" for message in messages]
+    has_agent = not {ROLES.get(word) for word in words} <= {Role.CUSTOMER, Role.SYSTEM}
+    if "system" in fields.speakers or (has_agent and not is_connect):
+        return messages
+    return [
+        m | {"speaker": "bot"} if word == "system" else m for m, word in zip(messages, words, strict=True)
+    ]
+
+
+def _with_usual_keys(message: Record, fields: FieldMap) -> Record:
+    if speaker(message) and any(key in message for key in TEXT_KEYS):
+        return message
+    message = {
+        _RESPELT[plain(key)]: value for key, value in message.items() if plain(key) in _RESPELT
+    } | message
+    if "parts" in message and not speaker(message):  # Gemini's default.
+        return message | {"role": "user"}
+    is_blank = (
+        "text" not in fields.columns
+        and message.get("speaker")
+        and not first(message, *TEXT_KEYS, "attachments", "tool_calls")
+    )
+    return EMPTY_EVENT if is_blank and is_event(message) else message
 
 
 def _mapped(message: Any, fields: FieldMap) -> Any:
@@ -185,5 +258,7 @@ def _with_bodies_read(messages: list[Any]) -> Iterator[Any]:
                 attachments = as_list(message.get("attachments")) + pictures
                 if text or attachments or message.get("tool_calls") or not is_event(message):
                     yield message | {"body": text, "attachments": attachments}
+                else:
+                    yield EMPTY_EVENT
             case _:
                 yield message

@@ -16,11 +16,23 @@ from graph_engine.conversations.readers.json_cursor import CHUNK, DECODER, Curso
 from graph_engine.conversations.values import quoted
 from graph_engine.errors import Location, Problem
 
-_ENVELOPES = {"simulations", "data", "conversations", "runs", "traces", "records", "results", "items"}
+_ENVELOPES = {
+    "simulations",
+    "data",
+    "conversations",
+    "runs",
+    "traces",
+    "records",
+    "results",
+    "items",
+    "samples",
+}
 _MESSAGE_KEYS = {*ROLE_KEYS, *TEXT_KEYS, "name", "tool_calls", "refusal", "cache_control", "timestamp"}
 _LONGEST_SKIP = 8
 """Times the limit on a record. A small gzipped file can hold a line that takes minutes to pass."""
-_SPAN_BATCHES = {"batches", "resourceSpans", "resourceLogs"}
+_SPAN_BATCHES = {"batches", "resourceSpans", "resource_spans", "resourceLogs"}
+_PAGE_KEYS = {"data", "meta", "next_cursor"}
+_INHERITED = {"simulations": "info", "samples": "eval"}
 
 
 def json_records(path: Path) -> Iterator[Placed | Problem]:
@@ -49,11 +61,17 @@ def _opened(path: Path, errors: str = "replace") -> Iterator[TextIO]:
 
 
 def _is_json_lines(file: TextIO, path: Path) -> bool:
-    match list(islice(_line_ends(file, path), 2)):
-        case [("[", last), _]:
-            return last == "]"
-        case [("{", last), (following, _)]:
-            return (last == "}" and following not in ",]") or (following == "{" and last != "[")
+    match list(islice(_line_ends(file, path), 3)):
+        case [("[", last), (following, _), *_]:
+            return last == "]" and following not in ",]"
+        case [
+            ("{", ":" | ","),
+            ("{", end),
+            *rest,
+        ]:  # A record that was cut short, or a document's first line.
+            return end == "}" and any(start not in ",]}" for start, _ in rest)
+        case [("{", last), (following, _), *_]:
+            return (last == "}" and following not in ",]}") or (following == "{" and last != "[")
         case [("[" | "{", _)]:
             return False
     return True
@@ -110,15 +128,35 @@ def _line(line: str, place: Location) -> Iterator[Placed | Problem]:
 
 def _unpacked(value: Any) -> list[Any]:
     if isinstance(value, list) and value:
-        return [{"messages": value}] if _is_bare_message(value[0]) else value
+        return (
+            [{"messages": value}]
+            if _is_bare_message(value[0])
+            else [r for item in value for r in _opened_up(item)]
+        )
+    if _is_page(value):
+        return list(value["data"])
     for key, items in value.items() if isinstance(value, dict) else ():
         if isinstance(items, list) and items and _holds_records(value, key, items[0]):
             return [_from_envelope(value, key, item) for item in items]
     return [value]
 
 
+def _opened_up(item: Any) -> list[Any]:
+    """An array may hold whole exports or pages, one after another."""
+    if isinstance(item, dict) and (item.keys() & _SPAN_BATCHES or _is_page(item)):
+        return _unpacked(item)
+    return [{"messages": item} if isinstance(item, list) else item]
+
+
+def _is_page(value: Any) -> bool:
+    """A page of an API's answer, which may be empty."""
+    is_framed = isinstance(value, dict) and len(value) > 1 and value.keys() <= _PAGE_KEYS
+    return is_framed and isinstance(value.get("data"), list) and not any(map(_is_bare_message, value["data"]))
+
+
 def _holds_records(envelope: dict[str, Any], key: str, item: Any) -> bool:
     is_conversation = "messages" in envelope or ("id" in envelope and key != "simulations")
+    is_conversation |= key == "samples" and "eval" not in envelope
     is_record = isinstance(item, dict) and not (
         is_message(item) if key == "conversations" else _is_bare_message(item)
     )
@@ -126,9 +164,7 @@ def _holds_records(envelope: dict[str, Any], key: str, item: Any) -> bool:
 
 
 def _from_envelope(envelope: dict[str, Any], key: str, item: Any) -> Any:
-    inherited = {name: envelope[name] for name in ("business", "info") if name in envelope}
-    if key != "simulations":
-        inherited.pop("info", None)
+    inherited = {name: envelope[name] for name in ("business", _INHERITED.get(key, "")) if name in envelope}
     return inherited | item if isinstance(item, dict) else item
 
 
@@ -155,9 +191,9 @@ def _array(cursor: Cursor) -> Iterator[Placed]:
         if _is_bare_message(item):
             yield place, {"messages": cursor.whole(item, items, place)}
         else:
-            yield place, {"messages": item} if isinstance(item, list) else item
+            yield from ((place, record) for record in _opened_up(item))
             break
-    yield from ((at, {"messages": item} if isinstance(item, list) else item) for at, item in items)
+    yield from ((at, record) for at, item in items for record in _opened_up(item))
 
 
 def _object(cursor: Cursor) -> Iterator[Placed]:
@@ -176,7 +212,7 @@ def _object(cursor: Cursor) -> Iterator[Placed]:
             yield from ((at, _from_envelope(envelope, key, item)) for at, item in items)
         else:
             members.append((key, cursor.whole(head[1], items, place)))
-    if not streamed:
+    if not (streamed or _is_page(dict(members))):
         try:
             yield place, unique(members)
         except ValueError as error:

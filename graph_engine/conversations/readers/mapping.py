@@ -8,7 +8,10 @@ from graph_engine.conversations.native import FIELDS
 from graph_engine.conversations.values import as_object, plain, quoted
 from graph_engine.errors import did_you_mean, refuse
 
-ROW_FIELDS = ("role", "text", "time", "order", "author", "internal", "public", "attachments")
+ROW_FIELDS = (
+    *("role", "text", "time", "order", "author", "internal", "public", "attachments"),
+    *("customer_text", "agent_text", "retrieved"),
+)
 DATES_FIX = "use --map dates=day-first or --map dates=month-first"
 
 _SPEAKERS = {"customer": "user", "agent": "assistant"} | {n: n for n in ("human_agent", "note", "system")}

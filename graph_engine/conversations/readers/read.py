@@ -1,5 +1,6 @@
 """Conversations from the files that people have."""
 
+import re
 import sqlite3
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -7,7 +8,9 @@ from contextlib import closing
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
+from typing import TYPE_CHECKING
 
+from graph_engine.conversations.escapes import with_letters
 from graph_engine.conversations.native import FIELDS, derived_id, located
 from graph_engine.conversations.readers.calls import CallReader
 from graph_engine.conversations.readers.chats import ChatReader, read_chat
@@ -19,12 +22,27 @@ from graph_engine.conversations.readers.json_cursor import Placed
 from graph_engine.conversations.readers.mapping import FieldMap, lifted, parse_mapping
 from graph_engine.conversations.readers.notes import Notes
 from graph_engine.conversations.readers.reader import Found, InputFile, Reader, Record, at_least_one
-from graph_engine.conversations.readers.sources import Ragged, files_in, is_table, records_in
+from graph_engine.conversations.readers.sources import (
+    FRAME,
+    STANDARD_INPUT,
+    Ragged,
+    files_in,
+    frame_rows,
+    is_table,
+    piped,
+    records_in,
+)
+from graph_engine.conversations.readers.suggestions import working_map
 from graph_engine.conversations.readers.traces.sessions import TraceReader
 from graph_engine.conversations.readers.trials import TrialReader
 from graph_engine.conversations.transcript import Conversation, Role
 from graph_engine.conversations.values import clean, quoted
 from graph_engine.errors import InputError, Location, Problem, refuse
+
+if TYPE_CHECKING:
+    import polars as pl
+
+    Inputs = Sequence[str | Path] | pl.DataFrame | pl.LazyFrame
 
 READERS: dict[Format, Callable[[FieldMap, Notes], Reader]] = {
     "traces": TraceReader,
@@ -35,11 +53,23 @@ READERS: dict[Format, Callable[[FieldMap, Notes], Reader]] = {
 }
 """A record goes to the first reader that takes it, so the most particular formats come first."""
 
-_TRACE_COLUMNS = ("trace_id", "run_type", "start_time", "input", "inputs", "output", "outputs")
+_ASKS_FOR_MAP = re.compile(r"--map (messages|text|customer)=|^use user, assistant")
+_TRACE_COLUMNS = (
+    "context.trace_id",
+    "context.span_id",
+    "span_kind",
+    "trace_id",
+    "run_type",
+    "start_time",
+    "input",
+    "inputs",
+    "output",
+    "outputs",
+)
 
 
 def read_conversations(
-    paths: Sequence[str | Path],
+    paths: "Inputs",
     *,
     mapping: Mapping[str, str] | None = None,
     business: str | None = None,
@@ -52,12 +82,22 @@ def read_conversations(
     """
     fields = parse_mapping(mapping or {})
     try:
-        for item in _with_unique_ids(_read_files(paths, fields, format)):
+        for item in finished(_with_unique_ids(_read_files(paths, fields, format))):
             if business and isinstance(item, Conversation) and not item.business:
                 item = replace(item, business=clean(business))
             yield item
     except sqlite3.OperationalError as error:
         raise refuse(f"cannot use the temporary folder: {error}", "free some space, or set TMPDIR") from None
+
+
+def finished(items: Found) -> Found:
+    """The conversations as judges should see them, and then a warning for each kind of thing left out."""
+    notes = Notes()
+    for item in items:
+        if isinstance(item, Conversation):
+            notes.count_left_out(item)
+        yield with_letters(item) if isinstance(item, Conversation) else item
+    yield from notes.problems()
 
 
 def _with_unique_ids(items: Found) -> Found:
@@ -81,13 +121,18 @@ def _with_unique_ids(items: Found) -> Found:
         yield Problem(message, "each is counted; if they are copies, remove them", warning=True)
 
 
-def _read_files(paths: Sequence[str | Path], fields: FieldMap, format: Format | None) -> Found:
+def _read_files(paths: "Inputs", fields: FieldMap, format: Format | None) -> Found:
+    expected = {*USUAL_NAMES, *FIELDS, *_TRACE_COLUMNS, *fields.columns.values()}
     with closing(_Dispatcher(fields, format)) as dispatcher:
-        for path in files_in(paths):
+        if not isinstance(paths, Sequence):
+            yield from dispatcher.read(InputFile(FRAME, is_table=True), frame_rows(paths))
+        for path in files_in(paths) if isinstance(paths, Sequence) else ():
             if isinstance(path, Problem):
                 yield path
+            elif str(path) == "-":
+                with piped(expected) as (holds_table, records):
+                    yield from dispatcher.read(InputFile(STANDARD_INPUT, holds_table), records)
             else:
-                expected = {*USUAL_NAMES, *FIELDS, *_TRACE_COLUMNS, *fields.columns.values()}
                 yield from dispatcher.read(InputFile(str(path), is_table(path)), records_in(path, expected))
         yield from dispatcher.finish()
 
@@ -133,7 +178,7 @@ class _Dispatcher:
                 for reader in self._readers.values():
                     reader.note_ragged(item)
             elif isinstance(item[1], dict):
-                yield from self._take(item[1], item[0])
+                yield from (self._with_map(one, *item) for one in self._take(item[1], item[0]))
             else:
                 yield read_chat(item[1], item[0])
         yield from chain(*(reader.end_file() for reader in reversed(self._readers.values())))
@@ -150,6 +195,12 @@ class _Dispatcher:
             return placed.problems[:1]
         # A record of no format is told what the native one needs.
         return [self._wrong_format(record, place) if self._format else read_chat(record, place)]
+
+    def _with_map(self, item: Conversation | Problem, place: Location, raw: Record) -> Conversation | Problem:
+        if isinstance(item, Conversation) or not _ASKS_FOR_MAP.search(item.fix):
+            return item
+        flags = working_map(clean(raw), self._fields, place)
+        return replace(item, fix=f"use {flags}") if flags else item
 
     def _wrong_format(self, record: Record, place: Location) -> Problem:
         message = f"this record is not in the format `{self._format}`"

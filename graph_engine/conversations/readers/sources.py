@@ -1,8 +1,13 @@
-"""Files and folders, as a stream of records."""
+"""Files, folders, standard input and data frames, as a stream of records."""
 
+import shutil
+import sys
+import tempfile
 from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from context_store.errors import ContextError
 from context_store.files import ending, parsing, unreadable
@@ -11,6 +16,12 @@ from graph_engine.conversations import limits
 from graph_engine.conversations.readers.json_cursor import Placed
 from graph_engine.conversations.readers.json_records import json_records, starts_as_json
 from graph_engine.errors import InputError, Location, Problem, from_context, refuse
+
+if TYPE_CHECKING:
+    import polars as pl
+
+STANDARD_INPUT = "standard input"
+FRAME = "data frame"
 
 _JSON = (".json", ".jsonl", ".ndjson")
 _TABLES = (".csv", ".tsv", ".xlsx", ".xlsm", ".parquet")
@@ -27,7 +38,7 @@ class Ragged(NamedTuple):
 def files_in(paths: Sequence[str | Path]) -> Iterator[Path | Problem]:
     """The files to read, and a note for each one in a folder that is of no known kind."""
     for path in map(Path, paths):
-        if not path.is_dir():
+        if str(path) == "-" or not path.is_dir():
             yield path
             continue
         files = [file for file in sorted(path.rglob("*")) if _is_visible(file, path) and not file.is_dir()]
@@ -56,6 +67,50 @@ def records_in(path: Path, expected: Collection[str]) -> Iterator[Placed | Ragge
         raise InputError(*problems) from None
 
 
+@contextmanager
+def piped(expected: Collection[str]) -> Iterator[tuple[bool, Iterator[Placed | Ragged | Problem]]]:
+    """Whether standard input is a table, and its records. It is copied, since it must be read twice."""
+    if sys.stdin is None or sys.stdin.isatty():
+        raise refuse(
+            "`-` means standard input, but nothing is piped in", "pipe the conversations, or name a file"
+        )
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "input")
+        try:
+            with path.open("wb") as file:
+                shutil.copyfileobj(sys.stdin.buffer, file)
+        except OSError as error:
+            fix = "free some space, or set TMPDIR"
+            raise refuse(
+                f"cannot copy standard input to the temporary folder: {error.strerror}", fix
+            ) from None
+        try:
+            yield not starts_as_json(path), map(_piped_record, records_in(path, expected))
+        except ContextError as error:
+            raise InputError(*(_piped(from_context(problem)) for problem in error.problems)) from None
+        except InputError as error:
+            raise InputError(*map(_piped, error.problems)) from None
+
+
+def frame_rows(frame: "pl.DataFrame | pl.LazyFrame") -> Iterator[Placed]:
+    rows = frame.lazy().collect().iter_rows(named=True)
+    return ((Location(FRAME, number), row) for number, row in enumerate(rows, 1))
+
+
+def _piped_record(item: Placed | Ragged | Problem) -> Placed | Ragged | Problem:
+    if isinstance(item, Ragged):
+        return Ragged(_piped(item.problem), item.cells)
+    return _piped(item) if isinstance(item, Problem) else (_piped_place(item[0]), item[1])
+
+
+def _piped(problem: Problem) -> Problem:
+    return replace(problem, location=problem.location and _piped_place(problem.location))
+
+
+def _piped_place(place: Location) -> Location:
+    return replace(place, file=STANDARD_INPUT)
+
+
 def _sheet_rows(path: Path, expected: Collection[str]) -> Iterator[Placed | Ragged]:
     for line, row in open_sheet(path, expected).all_rows():
         if isinstance(row, RaggedRow):
@@ -80,7 +135,9 @@ def _check(path: Path) -> None:
         raise unreadable(path, error) from None
     if not path.is_file():
         raise refuse(
-            "this is a stream, which can be read only once", "save it as a file", Location(str(path))
+            "this is a stream, which can be read only once",
+            "save it as a file, or pipe it in and name `-`",
+            Location(str(path)),
         )
     if size > limits.MAX_FILE_BYTES:
         raise limits.file_too_large(str(path))

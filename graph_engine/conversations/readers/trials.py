@@ -1,9 +1,10 @@
-"""The result files of tau-bench and tau2-bench, which play each task several times."""
+"""The result files of tau-bench, tau2-bench and Inspect, which play each task several times."""
 
 import re
 from dataclasses import replace
 from typing import Any
 
+from graph_engine.conversations.account import Entry, Fate
 from graph_engine.conversations.readers.dialects import as_conversation
 from graph_engine.conversations.readers.disk_groups import DiskGroups
 from graph_engine.conversations.readers.mapping import FieldMap
@@ -14,6 +15,7 @@ from graph_engine.conversations.values import as_list, as_name, as_object, as_te
 from graph_engine.errors import Location, refuse
 
 _STOP_MARKER = re.compile(r"###(?:STOP|TRANSFER|OUT-OF-SCOPE)###")
+_UNSEEN = Entry(Fate.LEFT_OUT, "messages left out, as stop markers or the customer's own use of tools")
 
 
 class TrialReader(Reader):
@@ -29,6 +31,8 @@ class TrialReader(Reader):
         if "messages" in self._fields.columns or not (result := _from_trial(record)):
             return None
         trial = as_conversation(result, self._fields, self._notes, place)
+        unseen = len(as_list(record.get("traj") or record["messages"])) - len(result["messages"])
+        trial = replace(trial, account={**trial.account, _UNSEEN: unseen})
         self._count += 1
         self._trials.add(str(self._count), trial)
         self._tasks.add(_task(trial), None)
@@ -62,10 +66,16 @@ def _from_trial(record: Record) -> Record | None:
         domain = as_object(as_object(record.get("info")).get("environment_info")).get("domain_name")
         reward = as_object(record.get("reward_info")).get("reward")
         return {"business": domain, "reward": reward} | kept | {"messages": _exchanged(record["messages"])}
+    if record.keys() >= {"eval", "epoch", "messages"}:
+        task, epoch = as_name(record.get("id"), "id"), record["epoch"]
+        kept = {"task_id": task, "epoch": epoch, "metadata": record.get("metadata")}
+        return (
+            {"id": f"{task}-{epoch}"} | kept | {"messages": _exchanged(record["messages"], simulated=False)}
+        )
     return None
 
 
-def _exchanged(messages: Any) -> list[Any]:
+def _exchanged(messages: Any, simulated: bool = True) -> list[Any]:
     """What passed between the customer and the agent."""
     exchanged = []
     for message in as_list(messages):
@@ -74,7 +84,7 @@ def _exchanged(messages: Any) -> list[Any]:
                 continue
             case {"role": "tool"}:
                 exchanged.append({"tool_call_id": message.get("id")} | message)
-            case {"role": "user"}:
+            case {"role": "user"} if simulated:
                 text = as_text(message.get("content"))
                 text = _STOP_MARKER.sub("", text).strip() if _STOP_MARKER.search(text) else text
                 exchanged += [{"role": "user", "content": text}] if text else []

@@ -10,7 +10,7 @@ from graph_engine.conversations.readers.read import READERS, read_conversations
 
 ASKED, ANSWERED = {"role": "user", "content": "Hi"}, {"role": "assistant", "content": "Hello"}
 RECORDS = {
-    "traces": [{"id": "t", "timestamp": "2026-03-01", "sessionId": "s", "input": "Hi", "output": "Hello"}],
+    "traces": [{"id": "t", "run_type": "chain", "inputs": {"input": "Hi"}, "outputs": {"output": "Hello"}}],
     "trials": [{"task_id": 1, "traj": [ASKED, ANSWERED]}],
     "calls": [{"request": {"messages": [ASKED]}, "response": {"choices": [{"message": ANSWERED}]}}],
     "helpdesk": [{"ticket_id": 1, "role": m["role"], "text": m["content"]} for m in (ASKED, ANSWERED)],

@@ -4,8 +4,10 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from pathlib import PurePath
 from typing import Any
 
+from graph_engine.conversations.account import REPEATS
 from graph_engine.conversations.marks import OPEN_TICKETS, OPEN_TICKETS_FIX, is_open
 from graph_engine.conversations.native import located, read_record
 from graph_engine.conversations.readers.disk_groups import DiskGroups
@@ -13,12 +15,14 @@ from graph_engine.conversations.readers.helpdesk.columns import (
     Row,
     check_columns,
     find_columns,
+    holds_exchanges,
     holds_messages,
     read_row,
     role_columns,
 )
 from graph_engine.conversations.readers.helpdesk.thread import (
     Conventions,
+    distinct,
     last_status,
     other_columns,
     role_word,
@@ -34,6 +38,10 @@ from graph_engine.conversations.transcript import Conversation, Role
 from graph_engine.conversations.values import as_name, as_text, plain, quoted
 from graph_engine.errors import InputError, Location, Problem, refuse
 
+_NO_ID = (
+    "exchanges with no conversation id, each read as one conversation",
+    "if several make one conversation, name what they share with --map id=COLUMN",
+)
 _Placed = tuple[Location, dict[str, Any]]
 
 
@@ -56,6 +64,10 @@ class Export:
 
     def add(self, record: dict[str, Any], place: Location) -> None:
         """Refuses the file if it lacks a needed column."""
+        columns = self._columns_of(record)
+        if holds_exchanges(columns) and "id" not in columns and "id" not in self._fields.columns:
+            record = record | {"id": f"{PurePath(self._file).stem}-{self._count + 1}"}
+            self._notes.count(*_NO_ID, place)
         row = read_row(record, self._columns_of(record), place)
         if not self._count:
             check_columns(self._header, self._columns, self._fields, self._file)
@@ -83,7 +95,8 @@ class Export:
                 yield located(error, key, place).problems[0]
             else:
                 self._count_warnings(conversation, rows, conventions.people)
-                yield conversation
+                repeats = len(rows) - sum(1 for _ in distinct(rows))
+                yield replace(conversation, account={**conversation.account, REPEATS: repeats})
         yield from self._notes.problems()
 
     def close(self) -> None:
@@ -122,7 +135,7 @@ class Export:
     def _choose_role_column(self) -> None:
         """Of `user_type` and `sender`, the one that tells the two sides of most conversations apart."""
         columns = role_columns(self._header)
-        if "role" in self._fields.columns or len(columns) < 2:
+        if "role" in self._fields.columns or len(columns) < 2 or holds_exchanges(self._columns):
             return
         votes = Counter(dict.fromkeys(columns, 0))
         for key, _ in self._records:

@@ -9,15 +9,17 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any
 
+from graph_engine.conversations.content import EMPTY_EVENT
 from graph_engine.conversations.failures import is_set
 from graph_engine.conversations.marks import is_event, native_status
+from graph_engine.conversations.messages import is_message
 from graph_engine.conversations.readers.bodies import read_body
-from graph_engine.conversations.readers.helpdesk.columns import Row
+from graph_engine.conversations.readers.helpdesk.columns import Row, holds_exchanges
 from graph_engine.conversations.readers.mapping import FieldMap
 from graph_engine.conversations.roles import ROLES, role_named
 from graph_engine.conversations.times import direction, parse_time
 from graph_engine.conversations.transcript import Role
-from graph_engine.conversations.values import as_flag, as_list, as_text, plain, quoted
+from graph_engine.conversations.values import as_flag, as_list, as_text, plain, quoted, unprinted
 from graph_engine.errors import InputError, refuse
 
 _ROUNDED = re.compile(r"\d(?:[.,]\d+)?E\+\d+", re.IGNORECASE)
@@ -45,7 +47,7 @@ def role_word(row: Row, fields: FieldMap) -> str:
 
 
 def thread_record(rows: list[Row], conventions: Conventions) -> dict[str, Any]:
-    timed = _in_order([(row, _time(row, conventions.day_first)) for row in _distinct(rows)], conventions)
+    timed = _in_order([(row, _time(row, conventions.day_first)) for row in distinct(rows)], conventions)
     rows = [row for row, _ in timed]
     if all(row.is_empty for row in rows):
         raise refuse("all its messages are empty", "export their text, or use --map text=COLUMN")
@@ -55,9 +57,7 @@ def thread_record(rows: list[Row], conventions: Conventions) -> dict[str, Any]:
         "business": _business(rows),
         "started_at": started_at and started_at.isoformat(),
         "status": native_status(last_status(rows), "status" in conventions.fields.columns),
-        "messages": [
-            _message(row, conventions) for row in rows if not (row.is_empty and is_event(row.cells))
-        ],
+        "messages": [message for row in rows for message in _messages(row, conventions)],
         "tools_recorded": rows[0].cells.get("tools_recorded", any("tool_calls" in r.cells for r in rows)),
         "tools": rows[0].cells.get("tools"),
         "metadata": _shared(rows),
@@ -72,7 +72,7 @@ def _at(row: Row) -> Iterator[None]:
         raise InputError(replace(error.problems[0], location=row.place)) from None
 
 
-def _distinct(rows: list[Row]) -> Iterator[Row]:
+def distinct(rows: list[Row]) -> Iterator[Row]:
     """Overlapping pages of an export repeat a message, id and all."""
     seen: dict[str, dict[str, Any]] = {}
     for row in rows:
@@ -141,6 +141,29 @@ def _business(rows: list[Row]) -> str:
 
 def last_status(rows: list[Row]) -> Any:
     return next((row.cells["status"] for row in reversed(rows) if row.cells.get("status")), "")
+
+
+def _messages(row: Row, conventions: Conventions) -> Iterator[dict[str, Any]]:
+    if row.is_empty and (is_event(row.cells) or holds_exchanges(row.cells)):
+        yield EMPTY_EVENT
+    elif not holds_exchanges(row.cells):
+        yield _message(row, conventions)
+    elif any(isinstance(item, dict) and is_message(item) for item in as_list(row.cells["text"])):
+        raise refuse("the customer's column holds a list of messages", "use --map messages=COLUMN", row.place)
+    else:
+        yield from _exchange(row, conventions)
+
+
+def _exchange(row: Row, conventions: Conventions) -> Iterator[dict[str, Any]]:
+    """Either side may be blank, as when the agent greets or the customer writes twice."""
+    asked = _message(row, conventions) | {"tool_calls": []}
+    if as_text(asked["content"]).strip() or asked["attachments"]:
+        yield asked
+    text, pictures = read_body(as_text(row.cells["agent_text"]))
+    calls, retrieved = (unprinted(row.cells.get(field)) or None for field in ("tool_calls", "retrieved"))
+    if text.strip() or pictures or calls or retrieved:
+        reply = {"role": "note" if row.is_note else "assistant", "content": text, "attachments": pictures}
+        yield reply | {"tools_called": calls, "retrieval_context": retrieved}
 
 
 def _message(row: Row, conventions: Conventions) -> dict[str, Any]:

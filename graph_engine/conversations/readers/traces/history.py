@@ -3,8 +3,9 @@
 import re
 from collections import Counter
 from collections.abc import Hashable, Sequence
+from dataclasses import replace
 
-from graph_engine.conversations.transcript import Role, Turn
+from graph_engine.conversations.transcript import Role, ToolCall, Turn
 from graph_engine.conversations.values import decoded
 from graph_engine.fingerprint import canonical_json
 
@@ -15,8 +16,11 @@ def identity(turn: Turn) -> Hashable:
     """What stays the same when an application sends a turn again."""
     if turn.role is Role.TOOL and turn.tool_call_id:
         return turn.role, turn.tool_call_id
-    calls = tuple((call.name, canonical_json(decoded(call.arguments))) for call in turn.tool_calls)
-    return turn.role, turn.text.strip(), calls
+    return turn.role, turn.text.strip(), tuple(map(call_identity, turn.tool_calls))
+
+
+def call_identity(call: ToolCall) -> Hashable:
+    return call.name, canonical_json(decoded(call.arguments))
 
 
 def is_reply(turn: Turn) -> bool:
@@ -32,7 +36,14 @@ class History:
         self._positions: dict[Hashable, int] = {}
 
     def whole(self) -> tuple[Turn, ...]:
-        return (*self._system, *self.turns)
+        """A result that was sent without its call is named here."""
+        names: dict[str, str] = {}
+        turns = list(self._system)
+        for turn in self.turns:
+            names |= {call.id: call.name for call in turn.tool_calls if call.id}
+            name = "" if turn.tool_name else names.get(turn.tool_call_id)
+            turns.append(replace(turn, tool_name=name) if name else turn)
+        return tuple(turns)
 
     def start_trace(self) -> None:
         self.trace_start = len(self.turns)
@@ -44,7 +55,7 @@ class History:
         sent = [turn for turn in sent if turn.role is not Role.SYSTEM]
         rest, since = self._after_overlap(sent)
         seen = Counter(map(identity, self.turns[since:]))
-        new = _unseen(rest, seen)
+        new = self._fitted(sent[: len(sent) - len(rest)], _unseen(rest, seen))
         said = received if new or not sent else _unseen(received, seen)
         self.rewrite(len(self.turns), [*new, *(self._news(prompt) if said else []), *said])
 
@@ -52,6 +63,24 @@ class History:
         """Puts these turns in place of those from `start` on."""
         self.turns[start:] = turns
         self._positions |= {identity(turn): position for position, turn in enumerate(turns, start)}
+
+    def _fitted(self, known: list[Turn], new: list[Turn]) -> list[Turn]:
+        """Parallel calls may be sent again in other groups, or with each result beside its call."""
+        recent = self.turns[self.trace_start :]
+        made = {call.id: call.name for turn in recent for call in turn.tool_calls if call.id}
+        waiting = made.keys() - {turn.tool_call_id for turn in recent}
+        if not waiting:
+            return new
+        texts = {"", *(turn.text.strip() for turn in recent if turn.role is Role.AGENT)}
+
+        def is_regrouped(turn: Turn) -> bool:
+            is_made = (call.id in waiting and made[call.id] == call.name for call in turn.tool_calls)
+            return bool(turn.tool_calls) and all(is_made) and turn.text.strip() in texts
+
+        passed = [
+            turn for turn in known if turn.tool_call_id in waiting and identity(turn) not in self._positions
+        ]
+        return passed + [turn for turn in new if not is_regrouped(turn)]
 
     def _news(self, prompt: list[Turn]) -> list[Turn]:
         """What a later prompt adds, such as search results. Without it, a true claim would look invented."""

@@ -1,166 +1,77 @@
-"""OpenTelemetry GenAI spans as steps: OTLP JSON, Tempo, Jaeger and the SDK's own JSON."""
+"""OpenTelemetry spans as steps: OTLP JSON, Tempo, Jaeger, Phoenix and the SDK's own JSON."""
 
-from collections.abc import Iterator
-from typing import Any
+from dataclasses import replace
 
 from graph_engine.conversations.failures import is_set
-from graph_engine.conversations.limits import MAX_DEPTH
-from graph_engine.conversations.readers.traces.step import Kind, Step, labels, name_in
-from graph_engine.conversations.values import as_list, as_object, as_text, decoded, first, plain
+from graph_engine.conversations.readers.traces.attributes import Record, attributes_of, objects, within
+from graph_engine.conversations.readers.traces.conventions import PAYLOAD_KEYS, described
+from graph_engine.conversations.readers.traces.step import Step, labels, name_in
+from graph_engine.conversations.values import as_object, as_text, first, plain, unprinted
 
-Record = dict[str, Any]
-
-_SCOPES = ("scopeSpans", "instrumentationLibrarySpans", "scopeLogs")
-_MODEL_OPERATIONS = ("chat", "text_completion", "generate_content")
-_ADK = "gcp.vertex.agent"
+_SCOPES = ("scopeSpans", "scope_spans", "instrumentationLibrarySpans", "scopeLogs")
+_TRACE_IDS = ("traceId", "traceID", "trace_id", "context.trace_id")
+_SPAN_IDS = ("spanId", "spanID", "span_id", "context.span_id")
+_STARTS = ("startTimeUnixNano", "start_time_unix_nano", "startTime", "start_time", "timeUnixNano")
+_SESSIONS = ("gen_ai.conversation.id", "session.id", "langfuse.session.id")
 _STANDARD = (
-    "gen_ai.",
-    "llm.",
-    "gcp.",
-    "otel.",
-    "http.",
-    "url.",
-    "span.",
-    "server.",
-    "client.",
-    "net",
-    "telemetry.",
+    *("gen_ai.", "llm.", "gcp.", "otel.", "http.", "url.", "span.", "server.", "client.", "net"),
+    *("telemetry.", "openinference.", "input.mime_type", "output.mime_type", "retrieval.documents"),
 )
 
 
 def otel_steps(record: Record) -> list[Step] | None:
     """None if the record is not OpenTelemetry's."""
     if scopes := first(record, *_SCOPES):
-        resource = _attributes(as_object(record.get("resource")))
-        spans = [span for scope in _objects(scopes) for span in _objects(first(scope, "spans", "logRecords"))]
+        resource = attributes_of(as_object(record.get("resource")))
+        spans = [span for scope in objects(scopes) for span in objects(first(scope, "spans", "logRecords"))]
         return [_step(span, resource) for span in spans]
-    if record.keys() >= {"traceID", "spans"}:
-        return [_step(span, {}) for span in _objects(record["spans"])]
+    if spans := objects(record.get("spans") or as_object(record.get("data")).get("spans")):
+        trace = {key: record[key] for key in _TRACE_IDS if key in record}
+        if "traceID" in record or _is_span(trace | spans[0]):
+            return [_step(trace | span, {}) for span in spans]
+    return [_step(record, {})] if _is_span(record) else None
+
+
+def _is_span(record: Record) -> bool:
     span = as_object(record.get("context")) | record
-    is_span = "attributes" in span and first(span, "spanId", "span_id") and first(span, "traceId", "trace_id")
-    return [_step(span, {})] if is_span else None
-
-
-def _objects(value: Any) -> list[Record]:
-    return [item for item in as_list(value) if isinstance(item, dict)]
+    has_ids = first(span, *_SPAN_IDS) and first(span, *_TRACE_IDS)
+    return bool(has_ids and ("attributes" in span or within(span, "attributes") or "span_kind" in span))
 
 
 def _step(span: Record, resource: Record) -> Step:
-    events = _objects(first(span, "events", "logs"))
-    attributes = _attributes(span)
+    span = as_object(span.get("context")) | span
+    events = objects(first(span, "events", "logs"))
+    attributes = attributes_of(span)
     for event in events:
-        attributes |= {key: value for key, value in _attributes(event).items() if key.endswith(".messages")}
-    sent, received = _sent(attributes, events), _received(attributes, events)
-    kind = _kind(attributes, has_messages=bool(sent or received))
-    if kind == "tool":
-        sent = first(attributes, "gen_ai.tool.call.arguments", f"{_ADK}.tool_call_args")
-        received = first(attributes, "gen_ai.tool.call.result", f"{_ADK}.tool_response")
-    parents = [span, *_objects(span.get("references"))[:1]]
-    own = {key: value for key, value in (resource | attributes).items() if not key.startswith(_STANDARD)}
-    return Step(
-        trace=name_in(span, "traceId", "traceID", "trace_id"),
-        id=name_in(span, "spanId", "spanID", "span_id"),
-        parent=name_in(span, "parentSpanId", "parent_span_id", "parent_id")
-        or (name_in(parents[1], "spanID") if parents[1:] else ""),
-        kind=kind,
-        name=name_in(attributes, "gen_ai.tool.name") or as_text(span.get("name")),
-        started=name_in(span, "startTimeUnixNano", "startTime", "start_time", "timeUnixNano"),
-        session=name_in(attributes, "gen_ai.conversation.id", "session.id"),
-        input=sent,
-        output=received,
-        error=as_text(attributes.get("error.type")),
-        failed=_has_failed(span, attributes),
-        call_id=name_in(attributes, "gen_ai.tool.call.id"),
-        metadata=labels(own),
+        attributes |= {key: value for key, value in attributes_of(event).items() if key.endswith(".messages")}
+    label = as_text(first(span, "span_kind", "spanKind")).lower()
+    if label in ("internal", "client", "server"):  # OpenTelemetry's own kinds say nothing of the work.
+        label = ""
+    step = described(attributes, events, as_text(span.get("name")), label)
+    parent = name_in(span, "parentSpanId", "parent_span_id", "parent_id", "parentId")
+    status = as_object(span.get("status")) or span
+    failed = _has_failed(status, attributes)
+    cause = first(status, "message", "status_message") if failed and step.output is None else None
+    return replace(
+        step,
+        trace=name_in(span, *_TRACE_IDS),
+        id=name_in(span, *_SPAN_IDS),
+        parent=parent or next((name_in(up, "spanID") for up in objects(span.get("references"))), ""),
+        started=name_in(span, *_STARTS),
+        session=name_in(attributes, *_SESSIONS),
+        error=as_text(attributes.get("error.type") or cause),
+        failed=failed,
+        metadata=_own_labels(resource | attributes),
+        platform="otel",
     )
 
 
-def _has_failed(span: Record, attributes: Record) -> bool:
-    status = as_object(span.get("status")) or span
+def _own_labels(attributes: Record) -> Record:
+    own = {key: value for key, value in attributes.items() if not key.startswith(_STANDARD)}
+    metadata = within(own | {"metadata": unprinted(own.pop("metadata", None))}, "metadata")
+    return labels(metadata | {key: value for key, value in own.items() if key not in PAYLOAD_KEYS})
+
+
+def _has_failed(status: Record, attributes: Record) -> bool:
     code = first(status, "code", "status_code", "statusCode") or attributes.get("otel.status_code")
     return plain(code) in ("2", "error", "statuscodeerror") or is_set(attributes.get("error"))
-
-
-def _kind(attributes: Record, has_messages: bool) -> Kind:
-    operation = attributes.get("gen_ai.operation.name")
-    if operation == "execute_tool":
-        return "tool"
-    return "model" if operation in _MODEL_OPERATIONS or (has_messages and not operation) else ""
-
-
-def _attributes(holder: Record) -> Record:
-    listed = decoded(first(holder, "attributes", "tags", "fields", "values"))
-    if isinstance(listed, dict):
-        return dict(listed)
-    return {as_text(item.get("key")): _value(item.get("value")) for item in _objects(listed)}
-
-
-def _value(value: Any) -> Any:
-    match value:
-        case {"arrayValue": array}:
-            return [_value(item) for item in as_list(as_object(array).get("values"))]
-        case {"kvlistValue": pairs}:
-            return _attributes(as_object(pairs))
-        case dict():
-            return next(iter(value.values()), None)
-    return value
-
-
-def _sent(attributes: Record, events: list[Record]) -> Any:
-    messages = (
-        attributes.get("gen_ai.input.messages")
-        or _indexed(attributes, "gen_ai.prompt.")
-        or attributes.get("gen_ai.prompt")
-        or list(_event_messages(events))
-    )
-    if not messages:
-        return as_object(attributes.get(f"{_ADK}.llm_request")) or None
-    return {
-        "messages": messages,
-        "system": decoded(attributes.get("gen_ai.system_instructions")),
-        "tools": attributes.get("gen_ai.tool.definitions") or _indexed(attributes, "llm.request.functions."),
-    }
-
-
-def _received(attributes: Record, events: list[Record]) -> Any:
-    choices = [_body(event) for event in events if event.get("name") == "gen_ai.choice"]
-    return (
-        attributes.get("gen_ai.output.messages")
-        or [
-            {"role": "assistant", "content": None} | m for m in _indexed(attributes, "gen_ai.completion.")[:1]
-        ]
-        or attributes.get("gen_ai.completion")
-        or [{"role": "assistant"} | _choice(choice) for choice in choices[:1]]
-        or as_object(attributes.get(f"{_ADK}.llm_response")).get("content")
-    )
-
-
-def _choice(body: Record) -> Record:
-    message = decoded(body.get("message", body))
-    return message if isinstance(message, dict) else {"content": message}
-
-
-def _event_messages(events: list[Record]) -> Iterator[Record]:
-    for event in events:
-        match as_text(event.get("name")).split("."):
-            case ["gen_ai", role, "message"]:
-                body = _body(event)
-                yield {"role": role, "tool_call_id": body.get("id")} | body
-
-
-def _body(event: Record) -> Record:
-    attributes = _attributes(event)
-    return as_object(attributes.get("gen_ai.event.content")) or attributes
-
-
-def _indexed(attributes: Record, prefix: str) -> list[Record]:
-    """Older emitters flatten a list into keys such as `gen_ai.prompt.2.tool_calls.0.name`."""
-    items: dict[int, Record] = {}
-    for key, value in attributes.items():
-        index, _, rest = key.removeprefix(prefix).partition(".")
-        if key.startswith(prefix) and index.isdecimal() and len(index) < 10 and rest.count(".") < MAX_DEPTH:
-            items.setdefault(int(index), {})[rest.removeprefix("function.")] = value
-    for item in items.values():
-        if calls := _indexed(item, "tool_calls."):
-            item["tool_calls"] = calls
-    return [items[index] for index in sorted(items)]

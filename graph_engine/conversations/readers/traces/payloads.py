@@ -3,14 +3,25 @@
 import re
 from typing import Any
 
-from graph_engine.conversations.content import tool_result
+from graph_engine.conversations.account import Account
+from graph_engine.conversations.content import is_part, tool_result
 from graph_engine.conversations.failures import is_marked_failed
 from graph_engine.conversations.messages import is_message, read_turns
 from graph_engine.conversations.native import read_tools
-from graph_engine.conversations.readers.dialects import replies
+from graph_engine.conversations.readers.dialects import instructions, prompt_beside, replies, tools_beside
+from graph_engine.conversations.readers.traces.repairs import from_lines, repaired
 from graph_engine.conversations.readers.traces.step import Step
 from graph_engine.conversations.transcript import Role, Turn
-from graph_engine.conversations.values import as_list, as_object, as_text, decoded, first, plain
+from graph_engine.conversations.values import (
+    PRINTED,
+    as_list,
+    as_object,
+    as_text,
+    decoded,
+    first,
+    plain,
+    unprinted,
+)
 from graph_engine.errors import refuse
 
 _ASKED = (
@@ -22,6 +33,7 @@ _ASKED = (
     "query",
     "message",
     "user_message",
+    "new_message",
     "text",
     "args",
 )
@@ -43,23 +55,24 @@ _ENDINGS = {
 }
 _BOOKKEEPING = re.compile(r"^(?:system|error|status|expected|reference)|(?:id|status|type)$")
 _CUT_JSON = re.compile(r'\s*"?\[?\s*\{\s*\\?"')
+_PRINTED_OBJECT = re.compile(
+    r"\[?[A-Z]\w+\(\w+=|<[\w.]+ object |content=(['\"]).*\1 additional_kwargs=", re.DOTALL
+)
 
 
-def turns_sent(step: Step) -> list[Turn]:
+def turns_sent(step: Step, account: Account) -> list[Turn]:
     """Nothing, if the input is not a chat."""
     request = as_object(step.input)
-    system = (
-        first(request, "system", "instructions")
-        or as_object(request.get("config")).get("system_instruction")
-        or as_object(step.output).get("instructions")
-    )
-    messages = [message for message in _messages(step.input, "user", _ASKED) if not _tool_definition(message)]
-    return list(read_turns([{"role": "system", "content": system}] * bool(system and messages) + messages))
+    system = first(request, "system", "instructions") or as_object(step.output).get("instructions")
+    system = system or prompt_beside(request)
+    sent = (step.kind == "model" and from_lines(step.input)) or _messages(step.input, "user", _ASKED)
+    messages = [message for message in repaired(sent) if not _tool_definition(message)]
+    return list(read_turns(instructions(system if messages else None) + messages, account))
 
 
-def turns_received(step: Step) -> list[Turn]:
+def turns_received(step: Step, account: Account) -> list[Turn]:
     """What follows the customer's last turn, as some applications return the whole history."""
-    turns = read_turns(_messages(step.output, "assistant", _ANSWERED))
+    turns = read_turns(repaired(_messages(step.output, "assistant", _ANSWERED)), account)
     start = max(
         (n for n, turn in enumerate(turns, 1) if turn.role in (Role.CUSTOMER, Role.SYSTEM)), default=0
     )
@@ -69,8 +82,7 @@ def turns_received(step: Step) -> list[Turn]:
 def tools_offered(step: Step) -> tuple[dict[str, Any], ...]:
     request = as_object(step.input)
     listed = as_list(first(request, "tools", "functions") or as_object(step.output).get("tools"))
-    for group in as_list(as_object(request.get("config")).get("tools")):
-        listed = listed + as_list(as_object(group).get("function_declarations"))
+    listed = listed + tools_beside(request)
     among_messages = [_tool_definition(message) for message in _messages(step.input, "user", _ASKED)]
     return read_tools([*listed, *filter(None, among_messages)])
 
@@ -106,20 +118,31 @@ def _returned(step: Step) -> Any:
 
 def _messages(payload: Any, role: str, keys: tuple[str, ...]) -> list[Any]:
     value = decoded(payload)
+    if isinstance(value, str) and PRINTED.match(value):
+        printed = unprinted(value)
+        found = [] if isinstance(printed, str) else _messages(printed, role, keys)
+        if found or role == "assistant":  # A customer may well paste a dict.
+            return found
     match value:
+        case str() if role == "assistant" and _PRINTED_OBJECT.match(value):
+            return []
         case str() if _CUT_JSON.match(value):
             raise refuse("a step's JSON was cut short", "raise the tracer's limit on the length of values")
         case str() if value.strip():
             return [{"role": role, "content": value}]
-        case [head, *_] if is_message(head):
+        case [head, *_] if is_message(head) or (not _is_content(head) and any(map(is_message, value))):
             return list(value)
-        case [{"type": "text" | "tool_use" | "thinking" | "image" | "image_url"}, *_]:
+        case [head, *_] if _is_content(head):
             return [{"role": role, "content": value}]
         case [head, *_]:  # A batch of one, or several choices.
             return _messages(head, role, keys)
         case dict():
             return _within(value, role, keys)
     return []
+
+
+def _is_content(item: Any) -> bool:
+    return is_part(item) or as_object(item).get("type") in ("text", "image", "image_url")
 
 
 def _within(value: dict[str, Any], role: str, keys: tuple[str, ...]) -> list[Any]:

@@ -1,16 +1,22 @@
 """Langfuse observations and LangSmith runs, as steps."""
 
-import json
-from contextlib import suppress
 from typing import Any
 
 from graph_engine.conversations.failures import is_marked_failed
-from graph_engine.conversations.readers.traces.step import SESSION_KEYS, Kind, Step, labels, name_in
-from graph_engine.conversations.values import as_list, as_object, as_text, clean, first, plain
+from graph_engine.conversations.readers.traces.attributes import within
+from graph_engine.conversations.readers.traces.conventions import described
+from graph_engine.conversations.readers.traces.step import (
+    KINDS,
+    SESSION_KEYS,
+    Step,
+    labels,
+    name_in,
+    unquoted,
+)
+from graph_engine.conversations.values import as_list, as_object, as_text, first, plain
 
 Record = dict[str, Any]
 
-_KINDS: dict[str, Kind] = {"generation": "model", "llm": "model", "tool": "tool", "retriever": "tool"}
 _UUID_LENGTH = 36
 
 
@@ -42,37 +48,39 @@ def _trace(trace: Record) -> Step:
         id="",
         started=name_in(trace, "timestamp"),
         session=name_in(trace, "sessionId", "session_id"),
-        input=_unquoted(trace.get("input")),
-        output=_unquoted(trace.get("output")),
+        input=unquoted(trace.get("input")),
+        output=unquoted(trace.get("output")),
         metadata=_langfuse_labels(trace),
+        platform="langfuse",
+        project=name_in(trace, "projectId", "project_id"),
     )
 
 
 def _observation(item: Record) -> Step:
+    """What came through OpenTelemetry keeps its attributes, which say more of a tool than Langfuse does."""
+    label, name = as_text(item.get("type")).lower(), as_text(item.get("name"))
+    span = described(within(as_object(item.get("metadata")), "attributes"), [], name, label)
+    given, returned = unquoted(item.get("input")), unquoted(item.get("output"))
     return Step(
         trace=name_in(item, "traceId", "trace_id"),
         id=name_in(item, "id"),
         parent=name_in(item, "parentObservationId", "parent_observation_id"),
-        kind=_KINDS.get(as_text(item.get("type")).lower(), ""),
-        name=as_text(item.get("name")),
+        kind=span.kind,
+        label=label,
+        name=span.name,
+        call_id=span.call_id,
         started=name_in(item, "startTime", "start_time"),
         session=name_in(item, "sessionId", "session_id"),
-        input=_unquoted(item.get("input")),
-        output=_unquoted(item.get("output")),
+        input=span.input if given is None and span.kind else given,
+        output=span.output if returned is None and span.kind else returned,
         error=name_in(item, "statusMessage", "status_message", "level")
         if item.get("level") == "ERROR"
         else "",
         failed=plain(item.get("level")) == "error",
         metadata=_langfuse_labels(item),
+        platform="langfuse",
+        project=name_in(item, "projectId", "project_id"),
     )
-
-
-def _unquoted(payload: Any) -> Any:
-    """Langfuse may export plain text, and even null, as JSON within a string."""
-    if isinstance(payload, str) and (payload == "null" or payload.startswith('"')):
-        with suppress(ValueError):
-            return clean(json.loads(payload))
-    return payload
 
 
 def _langfuse_labels(item: Record) -> Record:
@@ -93,12 +101,13 @@ def _run(run: Record) -> Step:
     # A run's own `session_id` names the project. The conversation is in the metadata.
     metadata = as_object(as_object(run.get("extra")).get("metadata")) or as_object(run.get("metadata"))
     path = [part[-_UUID_LENGTH:] for part in as_text(run.get("dotted_order")).split(".")]
-    run_id = name_in(run, "id") or path[-1]
+    run_id, label = name_in(run, "id") or path[-1], as_text(run.get("run_type")).lower()
     return Step(
         trace=name_in(run, "trace_id") or path[0] or run_id,
         id=run_id,
         parent=name_in(run, "parent_run_id"),
-        kind=_KINDS.get(as_text(run.get("run_type")).lower(), ""),
+        kind=KINDS.get(label, ""),
+        label=label,
         name=as_text(run.get("name")),
         started=name_in(run, "start_time"),
         session=name_in(metadata, *SESSION_KEYS) or name_in(run, "thread_id"),
@@ -107,4 +116,6 @@ def _run(run: Record) -> Step:
         error=as_text(run.get("error")),
         failed=is_marked_failed(run),
         metadata=labels(metadata),
+        platform="langsmith",
+        project=name_in(run, "session_id"),
     )

@@ -2,15 +2,18 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from datetime import datetime
+from datetime import datetime, timedelta
+from itertools import pairwise
 from typing import Any
 
+from graph_engine.conversations.account import Account, Entry, Fate
 from graph_engine.conversations.native import located
 from graph_engine.conversations.readers.disk_groups import DiskGroups
 from graph_engine.conversations.readers.mapping import FieldMap, key_like
 from graph_engine.conversations.readers.notes import Notes
 from graph_engine.conversations.readers.reader import Found, InputFile, Reader, Record, at_least_one
 from graph_engine.conversations.readers.sources import Ragged
+from graph_engine.conversations.readers.traces.accounting import account_for
 from graph_engine.conversations.readers.traces.history import History, identity
 from graph_engine.conversations.readers.traces.otel import otel_steps
 from graph_engine.conversations.readers.traces.payloads import tools_offered
@@ -19,6 +22,9 @@ from graph_engine.conversations.readers.traces.step import SESSION_KEYS, Step, n
 from graph_engine.conversations.readers.traces.trace import NEVER, Trace
 from graph_engine.conversations.transcript import Conversation, Role
 from graph_engine.errors import InputError, Location, Problem, refuse
+
+_COPIES = Entry(Fate.DUPLICATE, "steps of a trace that was exported twice")
+_SAME_MOMENT = timedelta(seconds=1)
 
 
 def _steps_in(record: Record) -> list[Step] | None:
@@ -95,7 +101,8 @@ class TraceReader(Reader):
         return next((name_in(step.metadata, key) for step, key in keys if key), "")
 
     def _conversation(self, session: str, place: Location) -> Iterator[Conversation]:
-        traces = sorted((Trace(steps) for _, steps in self._traces.get(session)), key=_start)
+        exported = sorted((Trace(steps) for _, steps in self._traces.get(session)), key=_start)
+        traces = exported[:1] + [later for one, later in pairwise(exported) if not _is_copy(later, one)]
         history = self._history(traces, place)
         if not history.turns:
             self._notes.count("traces left out, as they hold no messages", "", place, len(traces))
@@ -106,16 +113,19 @@ class TraceReader(Reader):
             self._notes.count("traces with no session id, each read as one conversation", fix, place)
         calls = [call for trace in traces for call in trace.calls]
         tools = {tool["name"]: tool for call in calls for tool in tools_offered(call.step)}
+        turns = history.whole()
+        copies = Account({_COPIES: sum(len(trace.steps) for trace in exported) - len(steps)})
         yield Conversation(
             id=session,
-            turns=history.whole(),
+            turns=turns,
             business=self._label(steps, "business") or None,
             started_at=steps[0].time,
             tools=tuple(tools.values()),
             tools_recorded=any(trace.calls or trace.tools for trace in traces)
             or any(turn.tool_calls for turn in history.turns),
-            metadata=_metadata(traces[0]),
+            metadata=_metadata(traces[0]) | _source_ids(traces),
             source=place,
+            account=account_for(traces, turns) + copies,
         )
 
     def _history(self, traces: list[Trace], place: Location) -> History:
@@ -127,8 +137,9 @@ class TraceReader(Reader):
         )
         self._notes.count(what, fix, place, sum(trace.has_unread for trace in traces))
         history = History()
-        unseen = sum(trace.add_to(history, resent) for trace in traces)
-        self._notes.count("model calls left out, as side work that the customer never saw", "", place, unseen)
+        if any(trace.root or trace.calls for trace in traces):  # Outputs alone are some other program's.
+            for trace in traces:
+                trace.add_to(history, resent)
         return history
 
 
@@ -141,6 +152,27 @@ def _merged(steps: list[Step]) -> list[Step]:
 
 def _start(trace: Trace) -> datetime:
     return trace.steps[0].time or NEVER
+
+
+def _is_copy(later: Trace, earlier: Trace) -> bool:
+    """A customer may well say the same twice, but not at the same moment."""
+    if _start(later) == NEVER or _start(later) - _start(earlier) >= _SAME_MOMENT:
+        return False
+    one, other = ([(step.name, step.input, step.output) for step in t.steps] for t in (later, earlier))
+    return one == other
+
+
+def _source_ids(traces: list[Trace]) -> dict[str, Any]:
+    """Where the conversation is in the system that traced it."""
+    steps = [step for trace in traces for step in trace.steps]
+    ids = {
+        "source.platform": steps[0].platform,
+        "source.project_id": next((step.project for step in steps if step.project), ""),
+        "source.session_id": next((step.session for step in steps if step.session), ""),
+        "source.trace_ids": [trace.steps[0].trace for trace in traces],
+        "source.span_ids": [trace.top_span for trace in traces],
+    }
+    return {key: value for key, value in ids.items() if value}
 
 
 def _metadata(trace: Trace) -> dict[str, Any]:

@@ -1,16 +1,24 @@
 """What spans, runs and observations have in common."""
 
+import json
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, fields, replace
 from datetime import datetime
 from typing import Any, Literal
 
 from graph_engine.conversations.times import parse_time
-from graph_engine.conversations.values import as_name, first
+from graph_engine.conversations.values import as_name, clean, first
 from graph_engine.errors import refuse
 
 Kind = Literal["model", "tool", ""]
 
+KINDS: dict[str, Kind] = {
+    **dict.fromkeys(("generation", "llm", "chat", "chat_model", "call_llm"), "model"),
+    **dict.fromkeys(("text_completion", "generate_content"), "model"),
+    **dict.fromkeys(("tool", "execute_tool", "retriever", "retrieval"), "tool"),
+}
+"""By each source's word for a step."""
 SESSION_KEYS = ("thread_id", "session_id", "conversation_id")
 
 
@@ -20,6 +28,8 @@ class Step:
     id: str
     parent: str = ""
     kind: Kind = ""
+    label: str = ""
+    """The source's own word for its kind, in lower case."""
     name: str = ""
     started: str = ""
     session: str = ""
@@ -30,6 +40,8 @@ class Step:
     """Whether its status says so. It may have no `error` to show for it."""
     call_id: str = ""
     metadata: Mapping[str, Any] = field(default_factory=dict)
+    platform: str = ""
+    project: str = ""
 
     @property
     def time(self) -> datetime | None:
@@ -47,6 +59,14 @@ class Step:
 
 def name_in(record: Mapping[str, Any], *keys: str) -> str:
     return as_name(first(record, *keys), keys[0])
+
+
+def unquoted(payload: Any) -> Any:
+    """Plain text, and even null, may be exported as JSON within a string."""
+    if isinstance(payload, str) and (payload == "null" or payload.startswith('"')):
+        with suppress(ValueError):
+            return clean(json.loads(payload))
+    return payload
 
 
 def labels(metadata: Mapping[str, Any]) -> dict[str, Any]:

@@ -1,139 +1,135 @@
 """One trace: which of its steps are the conversation, and which are the agent's work behind it."""
 
-from collections.abc import Hashable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Hashable, Iterable, Iterator
+from contextlib import suppress
+from dataclasses import replace
 from datetime import UTC, datetime
 
-from graph_engine.conversations.readers.traces.history import History, identity, is_reply
-from graph_engine.conversations.readers.traces.payloads import (
-    lone_text,
-    tool_arguments,
-    tool_failed,
-    tool_outcome,
-    turns_received,
-    turns_sent,
+from graph_engine.conversations.readers.traces.history import History, is_reply
+from graph_engine.conversations.readers.traces.model_calls import (
+    Call,
+    read_call,
+    says_more,
+    sort_calls,
+    with_lone_texts,
 )
 from graph_engine.conversations.readers.traces.step import Step
-from graph_engine.conversations.transcript import Role, ToolCall, Turn
+from graph_engine.conversations.readers.traces.tool_steps import with_steps_for, with_tools
+from graph_engine.conversations.transcript import Role, Turn
 from graph_engine.conversations.values import as_text, decoded
-from graph_engine.errors import refuse
+from graph_engine.errors import InputError, refuse
 
 NEVER = datetime.max.replace(tzinfo=UTC)
 _DEEPEST = 200
-
-
-@dataclass(frozen=True)
-class Call:
-    step: Step
-    sent: list[Turn]
-    received: list[Turn]
-
-    @property
-    def prompt(self) -> list[str]:
-        return [turn.text for turn in self.sent if turn.role is Role.SYSTEM]
-
-    @property
-    def asked(self) -> str:
-        return next((turn.text for turn in reversed(self.sent) if turn.role is Role.CUSTOMER), "")
-
-    @property
-    def reply(self) -> str:
-        return next((turn.text for turn in reversed(self.received) if is_reply(turn)), "")
+_NEVER_THE_APPLICATION = {"embedding", "embeddings", "reranker", "guardrail", "evaluator"}
+_LONGEST_TEMPLATE = 200
+"""Characters around the customer's words. More than this may well hold what the application retrieved."""
+_SHORTEST_QUOTE = 20
 
 
 class Trace:
     def __init__(self, steps: list[Step]) -> None:
         self._by_id = {step.id: step for step in steps}
         self.steps = sorted(steps, key=lambda step: step.time or NEVER)
-        own = [step for step in self.steps if not any(up.kind == "tool" for up in self._ancestors(step))]
-        self.tools = [step for step in own if step.kind == "tool"]
-        self.calls = self._innermost([_call(step) for step in own if step.kind == "model"])
-        outer = [step for step in own if not step.kind and not any(up.input for up in self._ancestors(step))]
-        self._outer = outer
-        self.root = next((call for step in outer if (call := self._outer_call(step)).asked), None)
+        own = [step for step in self.steps if not self.tool_around(step)]
+        models = [step for step in self.steps if step.kind == "model"]
+        agents = {tool.id for step in models if (tool := self.tool_around(step))}
+        tools = ((step, self.tool_around(step)) for step in self.steps if step.kind == "tool")
+        self.tools = [step for step, up in tools if not up or (up.id in agents and up.name != step.name)]
+        self.calls = self._once_each([read_call(step) for step in own if step.kind == "model"])
+        outer = (step for step in own if not step.kind and step.label not in _NEVER_THE_APPLICATION)
+        self._outer = [step for step in outer if not any(up.input for up in self.ancestors(step))]
+        self.root = next((call for step in self._outer if (call := self._outer_call(step)).asked), None)
         """What the application took from the customer and gave back, where that is recorded."""
         if any(step.kind == "model" for step in own) and not (self.root or any(c.sent for c in self.calls)):
             raise refuse(f"trace {steps[0].trace} has no messages", "turn on the capture of message content")
+        self.spoken: list[Call] = []
+        self.delegated = self._once_each(list(_readable(step for step in models if self.tool_around(step))))
+        self.reworded: set[str] = set()
+        """What the model saw or wrote, where the transcript has the application's own words instead."""
+
+    @property
+    def top_span(self) -> str:
+        """Empty if only the trace's own record was exported."""
+        tops = (step for step in self.steps if step.id and not next(self.ancestors(step), None))
+        return next((step.id for step in tops), "")
 
     @property
     def has_unread(self) -> bool:
         """Whether the application recorded an input or an output in which no turn was found."""
         recorded = (step for step in self._outer if step.input or step.output)
-        around = (self._outer_call(step) for step in recorded if self._encloses(step))
+        around = (self._outer_call(step) for step in recorded if self._encloses(step, self.calls))
         top = self.root or next(around, None)
         return top is not None and bool(
             (decoded(top.step.input) and not top.sent) or (decoded(top.step.output) and not top.received)
         )
 
-    def add_to(self, history: History, resent: set[Hashable]) -> int:
-        """Returns how many model calls were left out, as work that the customer never saw."""
+    def add_to(self, history: History, resent: set[Hashable]) -> None:
         history.start_trace()
-        calls = self._spoken(resent)
-        root = self.root
-        if root and not any(call.sent for call in calls):
-            history.add_call(root.sent, [] if calls else root.received)
-        wordings = self._wordings(calls)
-        for call in calls:
+        self.root = root = self.root or self._unprompted()
+        self.spoken, delegated = sort_calls(self.calls, root, resent)
+        self.delegated += delegated
+        if root and not any(call.sent for call in self.spoken):
+            history.add_call(root.sent, [] if self.spoken else root.received)
+        wordings = self._wordings()
+        for call in self.spoken:
             history.add_call(self._as_asked(call, wordings, with_prompt=not history.turns), call.received)
-        turns = history.turns[history.trace_start :]
-        if root and root.reply and wordings:
+        turns = self._with_prompts_apart(history.turns[history.trace_start :])
+        if root and root.reply and wordings and self._had_last_word(root.step):
+            self.reworded.update(turn.text for turn in turns[-1:])
             turns = _ending_in(turns, root.reply)
-        history.rewrite(history.trace_start, _with_tools(turns, self.tools))
-        return len(self.calls) - len(calls)
+        behind = [turn for call in self.delegated for turn in call.received]
+        behind += [turn for call in self.delegated for turn in call.sent if turn.role is Role.TOOL]
+        history.rewrite(history.trace_start, with_tools(turns, with_steps_for(behind, self.tools)))
 
-    def _outer_call(self, step: Step) -> Call:
-        return _call(step) if self.calls else _with_lone_texts(_call(step))
-
-    def _wordings(self, calls: list[Call]) -> set[str]:
-        """The customer's words as the model saw them: in a template, or else redacted or rewritten."""
-        if not self.root:
-            return set()
-        wrapped = {call.asked for call in calls if self.root.asked in call.asked}
-        return wrapped or {call.asked for call in calls[:1] if self._encloses(self.root.step)}
-
-    def _encloses(self, outer: Step) -> bool:
-        """Whether this step is the whole application. Langfuse's own record of a trace has no id."""
-        within = (any(up is outer for up in self._ancestors(call.step)) for call in self.calls)
-        return not outer.id or all(within)
-
-    def _ancestors(self, step: Step) -> Iterator[Step]:
+    def ancestors(self, step: Step) -> Iterator[Step]:
         for _ in range(_DEEPEST):
             if not step.parent or step.parent not in self._by_id:
                 return
             yield (step := self._by_id[step.parent])
 
-    def _innermost(self, calls: list[Call]) -> list[Call]:
+    def tool_around(self, step: Step) -> Step | None:
+        return next((up for up in self.ancestors(step) if up.kind == "tool"), None)
+
+    def _outer_call(self, step: Step) -> Call:
+        return read_call(step) if self.calls else with_lone_texts(read_call(step))
+
+    def _unprompted(self) -> Call | None:
+        """A greeting or a reminder, which the application sent with no input and no model."""
+        tops = (step for step in self._outer if not (self.calls or step.parent or step.input))
+        return next((call for call in map(read_call, tops) if call.reply), None)
+
+    def _wordings(self) -> set[str]:
+        """The customer's words as the model saw them: in a template, or else redacted or rewritten."""
+        if not self.root:
+            return set()
+        asked = self.root.asked
+        if any(asked in _unanswered(call.sent)[:-1] for call in self.spoken):
+            return {asked}
+        wrapped = {call.asked for call in self.spoken if asked in call.asked}
+        is_whole = self._encloses(self.root.step, self.calls)
+        return wrapped or {call.asked for call in self.spoken[:1] if is_whole}
+
+    def _encloses(self, outer: Step, calls: list[Call]) -> bool:
+        """Langfuse's own record of a trace has no id, and encloses everything."""
+        return not outer.id or all(any(up is outer for up in self.ancestors(call.step)) for call in calls)
+
+    def _had_last_word(self, step: Step) -> bool:
+        return not next(self.ancestors(step), None) or self._encloses(step, self.spoken[-1:])
+
+    def _once_each(self, calls: list[Call]) -> list[Call]:
         """A framework and the client under it may each record the same call."""
-        calls = [call for call in calls if call.sent or call.received]
-        outer = {step.id for call in calls for step in self._ancestors(call.step)}
-        return [call for call in calls if call.step.id not in outer]
-
-    def _spoken(self, resent: set[Hashable]) -> list[Call]:
-        """Routers, guardrails and summarisers have prompts of their own, and nothing quotes their replies."""
-        if not self.calls:
-            return []
-        reply = self.root.reply.strip() if self.root else ""
-        quoted = {call.step.id for call in self.calls if any(identity(t) in resent for t in call.received)}
-
-        replies = {call.reply.strip(): call for call in self.calls if call.reply}
-
-        def rank(call: Call) -> tuple[bool, bool, bool, int]:
-            is_returned = bool(reply) and call.reply.strip() == reply
-            author = replies.get(call.asked.strip())
-            checks_another = author is not None and author.prompt != call.prompt
-            return is_returned, call.step.id in quoted, not checks_another, len(call.sent)
-
-        main = max(reversed([call for call in self.calls if call.reply] or self.calls), key=rank)
-        return [
-            call
-            for call in self.calls
-            if call.step.id in quoted
-            or any(turn.tool_calls for turn in call.received)
-            or (call.prompt == main.prompt and (call.prompt or not main.sent or self._continues(call, main)))
-        ]
-
-    def _continues(self, call: Call, main: Call) -> bool:
-        return not call.sent or call.asked == main.asked or not self.root
+        by_id = {call.step.id: call for call in calls if call.sent or call.received}
+        inner: dict[str, list[Call]] = {}
+        for call in by_id.values():
+            for up in self.ancestors(call.step):
+                inner.setdefault(up.id, []).append(call)
+        repeats = {
+            under[0].step.id if len(under) == 1 and says_more(by_id[outer], under[0]) else outer
+            for outer, under in inner.items()
+            if outer in by_id
+        }
+        return [call for call in by_id.values() if call.step.id not in repeats]
 
     def _as_asked(self, call: Call, wordings: set[str], with_prompt: bool) -> list[Turn]:
         """Applications wrap the customer's words in a template, which the customer did not write."""
@@ -142,34 +138,46 @@ class Trace:
             return sent
         if with_prompt and not call.prompt:
             sent = [turn for turn in root.sent if turn.role is Role.SYSTEM] + sent
-        wrapped = call.asked if call.asked in wordings else None
+        wrapped = {turn.text for turn in sent if turn.role is Role.CUSTOMER} & wordings - {root.asked}
+        self.reworded |= wrapped
+        if not self.tools:  # No step shows what was retrieved.
+            templates = (
+                text.replace(root.asked, "").strip() for text in sorted(wrapped) if root.asked in text
+            )
+            sent = sent + [Turn(Role.SYSTEM, text) for text in templates if len(text) > _LONGEST_TEMPLATE]
         return [
-            replace(t, text=root.asked) if t.role is Role.CUSTOMER and t.text == wrapped else t for t in sent
+            replace(t, text=root.asked) if t.role is Role.CUSTOMER and t.text in wrapped else t for t in sent
         ]
 
+    def _with_prompts_apart(self, turns: list[Turn]) -> list[Turn]:
+        """After the customer's words, an application may add its own, or a tool's, in the customer's role."""
+        if not self.root or not self._encloses(self.root.step, self.calls):
+            return turns
+        own = {turn.text for turn in self.root.sent}
+        outputs = [text for step in self.tools if len(text := as_text(step.output)) >= _SHORTEST_QUOTE]
+        asked = max(
+            (n for n, turn in enumerate(turns, 1) if turn.text == self.root.asked), default=len(turns)
+        )
+        apart = turns[:asked]
+        for turn in turns[asked:]:
+            is_added = turn.role is Role.CUSTOMER and turn.text.strip() and turn.text not in own
+            if is_added and (not any(map(is_reply, apart[asked:])) or any(o in turn.text for o in outputs)):
+                turn = replace(turn, role=Role.SYSTEM)
+            apart.append(turn)
+        return apart
 
-def _call(step: Step) -> Call:
-    received = turns_received(step)
-    if step.kind == "model" and not received and isinstance(step.output, str) and _is_data(step):
-        received = [Turn(Role.AGENT, step.output)]
-    return Call(step, turns_sent(step), received)
+
+def _readable(steps: Iterable[Step]) -> Iterator[Call]:
+    """The customer never saw a call inside a tool, so a faulty one spoils nothing. It is counted."""
+    for step in steps:
+        with suppress(InputError):
+            yield read_call(step)
 
 
-def _with_lone_texts(call: Call) -> Call:
-    """With no model call to go by, the one text in a payload is the turn."""
-    asked, reply = lone_text(call.step.input), lone_text(call.step.output)
-    sent = call.sent or [Turn(Role.CUSTOMER, asked)] * bool(asked)
-    return Call(call.step, sent, call.received or [Turn(Role.AGENT, reply)] * bool(reply))
-
-
-def _is_data(step: Step) -> bool:
-    """Whether the output is a structured reply, rather than a provider's envelope with nothing in it."""
-    output = decoded(step.output)
-    return (
-        isinstance(output, dict)
-        and bool(output)
-        and not output.keys() & {"role", "choices", "object", "generations"}
-    )
+def _unanswered(sent: list[Turn]) -> list[str]:
+    """The texts in the customer's role since the agent's last reply."""
+    start = max((n for n, turn in enumerate(sent, 1) if is_reply(turn)), default=0)
+    return [turn.text for turn in sent[start:] if turn.role is Role.CUSTOMER]
 
 
 def _ending_in(turns: list[Turn], reply: str) -> list[Turn]:
@@ -177,43 +185,3 @@ def _ending_in(turns: list[Turn], reply: str) -> list[Turn]:
     if turns and is_reply(turns[-1]):
         return [*turns[:-1], replace(turns[-1], text=reply)]
     return turns if turns and turns[-1].text == reply else [*turns, Turn(Role.AGENT, reply)]
-
-
-def _with_tools(turns: list[Turn], steps: list[Step]) -> list[Turn]:
-    """Adds the results, and the calls, that only a tool's own step records."""
-    unclaimed = [call for turn in turns for call in turn.tool_calls]
-    turns = list(turns)
-    for step in steps:
-        if call := _claim(unclaimed, step):
-            _answer(turns, call, step)
-        elif turns and (step.input or step.output or step.error):
-            call = ToolCall(step.name or "tool", as_text(tool_arguments(step)), step.call_id or step.id)
-            call = replace(call, failed=tool_failed(step))
-            end = len(turns) - is_reply(turns[-1])
-            turns[end:end] = [Turn(Role.AGENT, tool_calls=(call,)), tool_outcome(step, call.id)]
-    return turns
-
-
-def _claim(unclaimed: list[ToolCall], step: Step) -> ToolCall | None:
-    arguments = tool_arguments(step)
-    by_id = [call for call in unclaimed if call.id and call.id == step.call_id]
-    named = [call for call in unclaimed if call.name == step.name]
-    matches = by_id or [call for call in named if decoded(call.arguments) == arguments] or named
-    if matches:
-        unclaimed.remove(matches[0])
-    return matches[0] if matches else None
-
-
-def _answer(turns: list[Turn], call: ToolCall, step: Step) -> None:
-    position = next(n for n, turn in enumerate(turns, 1) if any(made is call for made in turn.tool_calls))
-    if tool_failed(step):  # What the model was told of it may not say so.
-        caller = turns[position - 1]
-        calls = (replace(made, failed=True) if made is call else made for made in caller.tool_calls)
-        turns[position - 1] = replace(caller, tool_calls=tuple(calls))
-    for turn in turns[position:]:
-        if turn.role is Role.TOOL and (turn.tool_call_id == call.id or not turn.tool_call_id):
-            return
-    while position < len(turns) and turns[position].role is Role.TOOL:
-        position += 1
-    if step.output is not None or step.error:
-        turns.insert(position, tool_outcome(step, call.id))
