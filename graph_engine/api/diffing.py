@@ -11,14 +11,17 @@ from graph_engine.api.diff_labels import DiffLabels
 from graph_engine.api.graphs import GraphSource, decider_for
 from graph_engine.api.outputs import check_out, written
 from graph_engine.api.sync import wait_for
+from graph_engine.api.tags import resolve_tag
 from graph_engine.definitions.graph import Graph
 from graph_engine.diffing.diff import NDR_SUFFIX, Diff
+from graph_engine.diffing.gating import settle_gates
 from graph_engine.diffing.meaning import Meaning
 from graph_engine.diffing.ndr_gates import ndr_limits
 from graph_engine.diffing.pairs import DiffOptions
 from graph_engine.diffing.rejudge import Rejudging
 from graph_engine.diffing.results import diff_results, require_drops
 from graph_engine.errors import refuse
+from graph_engine.files import require_not_input, write_text
 from graph_engine.judging.calls import Calls
 from graph_engine.logic.decider import Decider
 from graph_engine.models.usage import Usage
@@ -35,6 +38,7 @@ from graph_engine.options.settings import (
     SelectOptions,
 )
 from graph_engine.planning.plan import Plan
+from graph_engine.report.junit import diff_junit
 from graph_engine.results.result import Result, decide_table
 from graph_engine.results.stored import load_result
 from graph_engine.running.lifecycle import Progress
@@ -65,27 +69,45 @@ def diff(
     conversations: Source | None = None,
     labels: LabelSource | None = None,
     out: str | Path | None = None,
+    junit: str | Path | None = None,
     progress: Progress | None = None,
     **options: Unpack[DiffKeywords],
 ) -> Diff:
-    """Compare two graphs, two runs (an id, `latest` or `latest~N`), or a run and a graph.
+    """Compare two graphs, two runs (an id, a tag, `latest` or `latest~N`), or a run and a graph.
 
     Graphs are compared in meaning and, given `verdicts` or `conversations`, on those too. `options` are
     the flags of `graph-engine diff`, with `_` for `-`. `out` saves the conversations that changed.
     With `labels`, the result's `fidelity` has each judge's and rate's NDR on both sides.
+    `junit` saves the gates as JUnit XML.
     """
     check_out(out, verdicts, conversations, labels)
     settings = _resolved(options)
+    if junit:
+        _check_junit(Path(junit), settings, old, new, verdicts, conversations, labels)
+    old, new = (resolve_tag(side, settings.store) for side in (old, new))
     limits = ndr_limits(settings.max_drop)
     if labels is None:
         untried = _untried(limits, options)
         found = _compare(old, new, verdicts, conversations, progress, options)
-        return written(replace(found, warnings=(*found.warnings, *untried)), out)
+        return _finished(replace(found, warnings=(*found.warnings, *untried)), settings, out, junit)
     if verdicts is None and conversations is None and not (is_run(old) or is_run(new)):
         raise refuse("--labels has no verdicts to be compared with", _NEEDS_DATA)
     scoring = DiffLabels(labels, _graph(old, settings), _graph(new, settings), limits)
     found = _compare(old, new, verdicts, conversations, progress, options)
-    return written(scoring.added_to(found, settings.store), out)
+    return _finished(scoring.added_to(found, settings.store), settings, out, junit)
+
+
+def _check_junit(path: Path, settings: DiffOptions, *inputs: object) -> None:
+    require_not_input(path, *inputs)
+    if not (settings.max_drop or settings.max_broken):
+        raise refuse("--junit has no gate to report", "add --max-broken RATE=N or --max-drop RATE=X")
+
+
+def _finished(found: Diff, settings: DiffOptions, out: str | Path | None, junit: str | Path | None) -> Diff:
+    found = settle_gates(found, settings)
+    if junit:
+        write_text(Path(junit), diff_junit(found))
+    return written(found, out)
 
 
 def _untried(limits: Collection[str], options: Mapping[str, Any]) -> list[str]:
@@ -134,8 +156,8 @@ def _compare(
         return diff_results(was, now, settings)
     _refuse_unused(given, _MEASURING, "with no conversations to compare on", _NEEDS_DATA)
     warnings = [str(warning) for side in (before, after) for warning in side.graph.warnings]
-    if settings.max_drop:
-        warnings.append(f"the project file's `max_drop` was not tried: {_NEEDS_DATA}")
+    for gate in (name for name in ("max_drop", "max_broken") if getattr(settings, name)):
+        warnings.append(f"the project file's `{gate}` was not tried: {_NEEDS_DATA}")
     return replace(Meaning(before, after).diff(), warnings=tuple(dict.fromkeys(warnings)))
 
 

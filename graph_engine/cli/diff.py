@@ -13,7 +13,7 @@ from graph_engine.errors import refuse
 if TYPE_CHECKING:
     from graph_engine.diffing.diff import Diff
 
-_SIDE = "A graph (a file or `name@version`) or a run (an id, `latest` or `latest~N`)."
+_SIDE = "A graph (a file or `name@version`) or a run (an id, a tag, `latest` or `latest~N`)."
 _DATA = flags.group(
     "Comparing",
     verdicts=(Path, "TABLE", "Decide this table of verdicts with both graphs."),
@@ -28,11 +28,14 @@ _GATES = flags.group(
         "RATE=X",
         "Exit with 1 unless the rate is shown to worsen by no more than X. NAME.ndr=X limits an NDR.",
     ),
+    max_broken=(list[str], "RATE=N", "Exit with 1 if more than N cases went from good to bad."),
+    inconclusive=(str, "RESULT", "What an inconclusive gate counts as: `fail` (the default) or `pass`."),
+    junit=(Path, "FILE", "Also write the gates as JUnit XML."),
     gate_slices=(bool, None, "Also try the gates on each slice of --by that is large enough."),
 )
 
 
-@command(_DATA, _GATES, flags.RATES, *flags.JUDGING)
+@command(_DATA, _GATES, flags.LOST, flags.RATES, *flags.JUDGING)
 def diff(
     old: Annotated[str, typer.Argument(metavar="OLD", help=_SIDE)],
     new: Annotated[str, typer.Argument(metavar="NEW", help="Likewise.")],

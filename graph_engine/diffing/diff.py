@@ -9,6 +9,7 @@ from typing import Any, Literal
 import polars as pl
 
 from graph_engine.definitions.graph import Graph
+from graph_engine.diffing.broken import BrokenGate, Losses, Status
 from graph_engine.errors import refuse
 from graph_engine.judging.calls import Calls
 from graph_engine.logic.changes import Change
@@ -30,6 +31,8 @@ CAUSES = {
 }
 
 Method = Literal["paired", "overlapping", "unpaired"]
+Compared = Literal["conversations", "metric", "both", "judging"]
+"""What differs between the sides. With `judging`, at most the model, its answers or the facts do."""
 NDR_SUFFIX = ".ndr"
 """After a name in `max_drop`, it limits the fall in that name's NDR."""
 _EXAMPLES = 3
@@ -86,6 +89,8 @@ class RateChange:
     """95%, allowing for the unknown verdicts too."""
     p_value: float | None
     better: Literal["higher", "lower"]
+    caveat: Literal["same_conversations", "lost"] | None = None
+    """Why the change, however clear, does not show that the agent got better or worse."""
 
     @property
     def gain(self) -> Interval | None:
@@ -96,8 +101,9 @@ class RateChange:
 
     @property
     def reading(self) -> Literal["better", "worse", "unclear"]:
+        """A caveat withdraws only `better`: a program that stops a release on `worse` must still stop."""
         low, high = self.gain or (0, 0)
-        return "better" if low > 0 else "worse" if high < 0 else "unclear"
+        return "better" if low > 0 and not self.caveat else "worse" if high < 0 else "unclear"
 
     def to_dict(self) -> dict[str, Any]:
         ranges = {
@@ -151,9 +157,19 @@ class DropGate:
     """Whether the change is of both runs in full, where the diff's rates are of their shared part."""
     unmeasured: bool = False
     """Whether a judge was edited but not asked again, so that the change leaves its edit out."""
+    lost: Losses = field(default_factory=dict)
+    lenient: bool = False
+    """Whether it passes when it is inconclusive."""
 
     @property
-    def status(self) -> Literal["pass", "fail", "inconclusive"]:
+    def passed(self) -> bool:
+        measured = self.change.gain is not None and not self.unmeasured
+        return self.status == "pass" or (self.status == "inconclusive" and self.lenient and measured)
+
+    @property
+    def status(self) -> Status:
+        if self.lost:
+            return "fail"
         if self.change.gain is None:
             return "inconclusive"
         worst, best = self.change.gain
@@ -163,7 +179,8 @@ class DropGate:
 
     def to_dict(self) -> dict[str, Any]:
         where = {"slice": self.slice, "whole": self.whole}
-        return {"rate": self.rate, "limit": self.limit, **where, "status": self.status}
+        result = {"status": self.status, "passed": self.passed}
+        return {"rate": self.rate, "kind": "max_drop", "limit": self.limit, **where, **result}
 
 
 @dataclass(frozen=True)
@@ -199,7 +216,7 @@ class Diff:
     """Those that kept their end state, but count differently in a rate."""
     rates: Mapping[str, RateChange] = field(default_factory=dict)
     slices: tuple[SliceChange, ...] = ()
-    gates: tuple[DropGate, ...] = ()
+    gates: tuple[DropGate | BrokenGate, ...] = ()
     calls: Calls = field(default_factory=Calls)
     """Those of this diff, not of runs that were already stored."""
     usage: Usage = field(default_factory=Usage)
@@ -209,6 +226,10 @@ class Diff:
     """By rate, judge, and labelled node or end state. None without labels."""
     labelled: int = 0
     """How many conversations `fidelity` is of."""
+    compared: Compared = "metric"
+    lost: Losses = field(default_factory=dict)
+    missing: Sequence[str] = ()
+    """The cases that the old run has, and that the new run should have and lacks."""
 
     @property
     def equivalent(self) -> bool:
@@ -249,7 +270,7 @@ class Diff:
 
     @property
     def passed(self) -> bool:
-        return all(gate.status == "pass" for gate in self.gates)
+        return all(gate.passed for gate in self.gates)
 
     @property
     def failed_calls(self) -> int:
@@ -276,6 +297,9 @@ class Diff:
         return {
             "old": _side(self.old_graph, self.old),
             "new": _side(self.new_graph, self.new),
+            "compared": self.compared,
+            "lost": {side: dict(lost) for side, lost in self.lost.items()},
+            "missing": list(self.missing),
             "equivalent": self.equivalent,
             "edited_judges": self.edited_judges,
             "witness": self.witness and dict(self.witness),
@@ -306,4 +330,6 @@ def _side(graph: Graph, result: Result | None) -> dict[str, Any]:
         summary = result.summary
         side |= {"run": result.run and result.run.id, "conversations": summary.conversations}
         side |= {"states": dict(summary.states), "undecided": summary.undecided}
+        if result.pass_k:
+            side["pass_k"] = {rate: one.to_dict() for rate, one in sorted(result.pass_k.items())}
     return side

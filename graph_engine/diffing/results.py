@@ -7,10 +7,13 @@ import numpy as np
 import polars as pl
 
 from graph_engine.definitions.graph import Graph
+from graph_engine.diffing.broken import BrokenGate, broken_gate
+from graph_engine.diffing.compared import with_readings
 from graph_engine.diffing.designs import changed_design_warnings, weight_warnings
 from graph_engine.diffing.diff import Diff, DropGate, Pairing, RateChange, SliceChange
 from graph_engine.diffing.flips import find_flips, flipped
 from graph_engine.diffing.inputs import Inputs, Records, same_transcripts
+from graph_engine.diffing.losses import losses, missing_cases
 from graph_engine.diffing.meaning import Meaning
 from graph_engine.diffing.mix import slice_changes
 from graph_engine.diffing.pairs import (
@@ -24,6 +27,7 @@ from graph_engine.diffing.pairs import (
 from graph_engine.diffing.rates import Changes, doubly_unknown
 from graph_engine.errors import refuse
 from graph_engine.results.gates import require_rate
+from graph_engine.results.lost import lost_warnings, spell_lost
 from graph_engine.results.result import Result
 from graph_engine.store.database import Store
 
@@ -37,6 +41,9 @@ def require_drops(old: Graph, new: Graph, options: DiffOptions) -> None:
             raise refuse(f"--max-drop lets `{rate}` move by 100 points, so it could never fail", fix)
         require_rate(old, rate, "--max-drop")
         require_rate(new, rate, "--max-drop")
+    for rate in options.max_broken:
+        require_rate(old, rate, "--max-broken")
+        require_rate(new, rate, "--max-broken")
     if options.gate_slices and not (options.by and options.max_drop):
         raise refuse("--gate-slices has nothing to apply", "add --by FIELD and --max-drop RATE=X")
 
@@ -49,7 +56,7 @@ def diff_results(old: Result, new: Result, options: DiffOptions, store: Store | 
         records = Records(store, old.run, new.run, meaning)
         unchanged = same_transcripts(store, old.run.id, new.run.id)
     pairing = choose_pairing(old, new, options.pairing, unchanged)
-    runs = old, new
+    runs, missing = (old, new), missing_cases(old, new, pairing, options, unchanged)
     old, new = comparable(old, new, pairing, options)
     pairs = side_by_side(old, new, meaning, pairing)
     in_question = pairs.filter(flipped(meaning) | doubly_unknown(meaning))["id"].to_list()
@@ -65,12 +72,18 @@ def diff_results(old: Result, new: Result, options: DiffOptions, store: Store | 
         rate_flips=tuple(flip for flip in flips if flip.old == flip.new),
         rates=rates,
         slices=slices,
+        lost=losses(*runs, missing),
+        missing=missing,
     )
     unmeasured = bool(found.edited_judges) and not records
-    gates = [replace(gate, unmeasured=unmeasured) for gate in _gates(rates, slices, options)]
+    tried: list[DropGate | BrokenGate] = [
+        *_gates(rates, slices, options),
+        *_broken(found, runs, options, store),
+    ]
+    gates = [replace(gate, unmeasured=unmeasured) for gate in tried]
     warnings = [
-        *old.warnings,
-        *new.warnings,
+        *(f"the {side} run lost {spell_lost(lost)}" for side, lost in found.lost.items()),
+        *(one for side in (old, new) for one in side.warnings if one not in lost_warnings(side.table)),
         *_unmatched(pairing, pairs, unchanged),
         *changed_design_warnings(runs, (old, new)),
         *weight_warnings(old, new, pairing, pairs),
@@ -84,7 +97,17 @@ def diff_results(old: Result, new: Result, options: DiffOptions, store: Store | 
         warnings += _hidden(rates, whole)
     if options.gate_slices and all(part.small for part in slices):
         warnings.append(f"no slice has {options.min_slice} conversations on both sides, so none was gated")
+    found = with_readings(found, unchanged, inputs)
     return replace(found, gates=tuple(gates), warnings=tuple(dict.fromkeys(warnings)))
+
+
+def _broken(
+    found: Diff, runs: tuple[Result, Result], options: DiffOptions, store: Store | None
+) -> Iterator[BrokenGate]:
+    for rate, limit in options.max_broken.items():
+        matched = found.pairing and found.pairing.shared
+        gate = broken_gate(*runs, rate, limit, store) if matched else BrokenGate(rate, limit, compared=0)
+        yield replace(gate, worse=found.rates[rate].reading == "worse")
 
 
 def _measured(

@@ -6,6 +6,7 @@ from dataclasses import astuple
 from typing import Any
 
 from graph_engine.definitions.graph import Graph
+from graph_engine.diffing.broken import BrokenGate
 from graph_engine.diffing.diff import (
     CAUSES,
     NDR_SUFFIX,
@@ -17,6 +18,7 @@ from graph_engine.diffing.diff import (
     Transition,
 )
 from graph_engine.report import notes
+from graph_engine.report.gate_notes import broken_note, caveats
 from graph_engine.report.ndr_changes import ndr_span
 from graph_engine.report.text import counted, percent, span
 from graph_engine.results.result import Result
@@ -30,6 +32,13 @@ SPLIT_HEADER = ["rate", "change", "traffic mix", "within slices", "one side only
 SLICE_HEADER = ["slice", "conversations", "rate", "mix", "within", "one side"]
 RANGES = "A range is the lowest and highest that unknown and unassessed verdicts allow."
 SMALL = "* too few conversations for its own rate to be read"
+
+COMPARED = {
+    "conversations": "The conversations differ, and the metric is the same.",
+    "metric": "Only the metric differs. The conversations are the same, so the agent is no better or worse.",
+    "both": "The conversations and the metric both differ, so a change may come from either.",
+    "judging": "The conversations and the metric are the same. Only the judging or the facts can differ.",
+}
 
 _MOST_REASONS = 8
 _MOST_SLICES = 5
@@ -52,6 +61,10 @@ def meaning(diff: Diff) -> str:
         )
     if judges:
         return f"The logic is the same, but the metric is not: {edited}"
+    if diff.pairing and diff.old_graph.fingerprint == diff.new_graph.fingerprint:
+        return "Both sides use the same graph."
+    if diff.flips or diff.rate_flips:
+        return "The two graphs decide alike, so no flip comes from their logic."
     return "Equivalent, by proof: all verdicts give the same end state and rates in both graphs."
 
 
@@ -72,6 +85,7 @@ def population(diff: Diff) -> Iterator[str]:
         yield f"Partly paired: {sizes}. Rates are of all; flips are of the {shared:,} that both runs have."
     else:
         yield f"Unpaired: {sizes}. Rates are compared, not single conversations."
+    yield COMPARED[diff.compared]
     if diff.old.weighted or diff.new.weighted:
         yield "Rates are weighted. Counts are not."
     if cluster := diff.new.options.cluster or diff.old.options.cluster:
@@ -95,16 +109,29 @@ def points_span(interval: Interval | None) -> str:
 
 def rate_rows(diff: Diff) -> Iterator[Row]:
     for name, rate in diff.rates.items():
-        sides = [span(side.rates[name].bounds) for side in (diff.old, diff.new) if side]
-        yield [name, *sides, points_span(rate.bounds), points_span(rate.interval), _p(rate), _reading(rate)]
+        old, new = (
+            span(side.rates[name].bounds) if side and name in side.rates else ""
+            for side in (diff.old, diff.new)
+        )
+        change = [points_span(rate.bounds), points_span(rate.interval), _p(rate), reading(rate)]
+        yield [
+            name,
+            old,
+            new,
+            *(change if old and new else ["", "", "", f"{'old' if old else 'new'} side only"]),
+        ]
 
 
 def rate_notes(diff: Diff) -> Iterator[str]:
-    if any(not side.rates[name].exact for side in (diff.old, diff.new) if side for name in diff.rates):
+    if any(not rate.exact for side in (diff.old, diff.new) if side for rate in side.rates.values()):
         yield RANGES
     for name, rate in diff.rates.items():
         if rate.delta is not None and points_span(rate.bounds) != points(rate.delta):
             yield f"{name}, as assumed and where known: {_move(rate)} ({points(rate.delta)})."
+        each = [side.pass_k.get(name) for side in (diff.old, diff.new) if side]
+        if any(each):
+            figures = (f"pass^{one.k} is {span(one.bounds)}" if one else "no repeats" for one in each)
+            yield f"{name}, where every repeat must go well: {', then '.join(figures)}."
 
 
 def _move(rate: RateChange) -> str:
@@ -115,7 +142,11 @@ def _p(rate: RateChange) -> str:
     return "" if rate.p_value is None else "<0.001" if rate.p_value < 0.001 else f"{rate.p_value:.3f}"
 
 
-def _reading(rate: RateChange) -> str:
+def reading(rate: RateChange) -> str:
+    if rate.caveat == "lost":
+        return "may be the lost cases"
+    if rate.caveat and rate.interval and (rate.interval[0] > 0 or rate.interval[1] < 0):
+        return "measured higher" if rate.interval[0] > 0 else "measured lower"
     if rate.reading != "unclear" or rate.bounds is None:
         return rate.reading
     low, high = rate.bounds
@@ -171,7 +202,7 @@ def slice_rows(diff: Diff, rate: str) -> list[Row]:
 
     return [
         [
-            _slice(part.values) + " *" * part.small,
+            spell_slice(part.values) + " *" * part.small,
             f"{part.old:,} → {part.new:,}",
             _move(part.rates[rate]),
             *map(points, astuple(part.parts[rate])),
@@ -180,20 +211,24 @@ def slice_rows(diff: Diff, rate: str) -> list[Row]:
     ]
 
 
-def _slice(values: Mapping[str, Any]) -> str:
+def spell_slice(values: Mapping[str, Any]) -> str:
     return ", ".join(f"{field}={'(none)' if value is None else value}" for field, value in values.items())
 
 
 def gate_rows(diff: Diff) -> Iterator[Row]:
     yield from ([g.status, gate_note(g)] for g in diff.gates if not (g.slice and g.status == "pass"))
-    if tried := {_slice(gate.slice) for gate in diff.gates if gate.slice}:
+    if tried := {spell_slice(gate.slice) for gate in diff.gates if gate.slice}:
         yield ["", f"Tried on {counted(len(tried), 'slice')}; {len(diff.slices) - len(tried):,} too small."]
 
 
-def gate_note(gate: DropGate) -> str:
+def gate_note(gate: DropGate | BrokenGate) -> str:
+    return (broken_note(gate) if isinstance(gate, BrokenGate) else _drop_note(gate)) + caveats(gate)
+
+
+def _drop_note(gate: DropGate) -> str:
     if gate.rate.endswith(NDR_SUFFIX):
         return _ndr_gate_note(gate)
-    where = f" in {_slice(gate.slice)}" if gate.slice else ""
+    where = f" in {spell_slice(gate.slice)}" if gate.slice else ""
     way = "fall" if gate.change.better == "higher" else "rise"
     found = f"the change is {points_span(gate.change.interval)}" if gate.change.interval else "it has no data"
     found = gate.whole * "with the conversations that only one run has, " + found

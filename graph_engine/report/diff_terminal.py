@@ -6,6 +6,7 @@ from rich.text import Text
 from graph_engine.diffing.diff import Diff
 from graph_engine.report import diff_notes as notes
 from graph_engine.report import ndr_changes
+from graph_engine.report.gate_notes import case_rows
 from graph_engine.report.terminal import Parts
 from graph_engine.report.text import grid, heading, indented, text
 
@@ -17,6 +18,7 @@ _COLOURS = {
     "inconclusive": "yellow",
 }
 _MOST_MOVES = 20
+_MOST_CASES = 40
 
 
 def show_diff(diff: Diff) -> Group:
@@ -94,8 +96,11 @@ def _slices(diff: Diff) -> Parts:
 
 def _gates(diff: Diff) -> Parts:
     if diff.gates:
-        yield heading("Gates", "from the 95% interval")
+        yield heading("Gates")
         yield grid([text(word, _COLOURS.get(word, "")), why] for word, why in notes.gate_rows(diff))
+    if cases := list(case_rows(diff)):
+        yield heading("Cases", f"the first {_MOST_CASES}; --json has all" * (len(cases) > _MOST_CASES))
+        yield grid(cases[:_MOST_CASES])
 
 
 def _spending(diff: Diff) -> Parts:

@@ -1,11 +1,12 @@
 """A diff as a comment for a pull request, in GitHub's Markdown."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from graph_engine.diffing.diff import Diff
 from graph_engine.report import diff_notes as notes
 from graph_engine.report import ndr_changes
+from graph_engine.report.gate_notes import CASE_HEADER, case_rows
 from graph_engine.report.text import printable
 
 _MARKUP = re.compile(r"[\\`*\[\]<>|~&$]|(?<![^\W_])_|_(?![^\W_])")
@@ -38,9 +39,11 @@ def _prose(sentence: object) -> str:
     return "".join(p if n % 2 else safe for n, (p, safe) in enumerate(zip(pieces, spaced, strict=True)))
 
 
-def _table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> Iterator[str]:
+def _table(
+    header: Sequence[str], rows: Iterable[Sequence[str]], cell: Callable[[object], str] = _prose
+) -> Iterator[str]:
     if body := list(rows):
-        lines = [map(plain, header), ["---"] * len(header), *(map(_prose, row) for row in body[:_MOST_ROWS])]
+        lines = [map(plain, header), ["---"] * len(header), *(map(cell, row) for row in body[:_MOST_ROWS])]
         yield "\n".join(f"| {' | '.join(line)} |" for line in lines)
     if len(body) > _MOST_ROWS:
         yield f"And {len(body) - _MOST_ROWS:,} more."
@@ -50,6 +53,7 @@ def _summary(diff: Diff) -> Iterator[str]:
     yield f"### {plain(notes.title(diff))}"
     yield from map(_prose, notes.population(diff))
     yield from _table(["gate", ""], notes.gate_rows(diff))
+    yield from _table(CASE_HEADER, case_rows(diff), plain)
     yield from (f"> **Warning:** {_prose('; '.join(one.splitlines()))}" for one in diff.warnings)
 
 

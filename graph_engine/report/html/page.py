@@ -14,9 +14,9 @@ from graph_engine.audits.fidelity.audit import Fidelity
 from graph_engine.diffing.diff import CAUSES, Diff
 from graph_engine.insights.overview import MOST_SLICES
 from graph_engine.insights.report_data import EXAMPLES, BusinessReportData, ReportData, RunReportData
-from graph_engine.report import disagreements, ndr_changes, notes, screening
+from graph_engine.report import diff_notes, disagreements, ndr_changes, notes, screening
 from graph_engine.report.audits import audit_note, ndr_text
-from graph_engine.report.diff_notes import gate_note
+from graph_engine.report.gate_notes import case_rows
 from graph_engine.report.html import charts, figures
 from graph_engine.report.html.drawing import draw_graph
 from graph_engine.report.html.figures import coded, headline, signed, signed_span, words
@@ -97,7 +97,8 @@ def _environment() -> Environment:
         "ndr_text": ndr_text,
         "ndr_changes": ndr_changes,
         "disagreements": disagreements,
-        "gate_note": gate_note,
+        "diff_notes": diff_notes,
+        "case_rows": case_rows,
         "charts": charts,
         "figures": figures,
         "draw_graph": draw_graph,
