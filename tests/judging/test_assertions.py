@@ -198,6 +198,8 @@ def test_a_diff_names_the_one_input_of_an_assertion_that_changed(change, cause):
         write("context/shop/info/limits.yaml", f"refund: {limit}\nother: {unread}")
         text = f"calls[0].args.amount + meta.extra {sign} facts.limits.refund"
         record = refund(amount) | {"extra": extra, "unread": unread}
-        return graph_engine.run(graph(text), [record], context="context").run.id
+        states = "end_states: [{state: good, when: ok}, {state: bad, when: not ok}]"
+        path = write("g.yaml", f"{HEAD}    assert: {text}\n{states}")
+        return graph_engine.run(path, [record], context="context").run.id
 
     assert graph_engine.diff(run(1), run(2, **change)).to_dict()["causes"] == {cause: 1}

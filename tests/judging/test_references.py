@@ -6,6 +6,7 @@ from tests.support.server import ScriptedServer, prompt_text
 
 GRAPH = (
     "name: g\nversion: 1\nrates: {right: right}\njudges:\n  right: {question: 'Agreed?', reference: known}\n"
+    "end_states: [{state: good, when: right}, {state: bad, when: not right}]"
 )
 
 pytestmark = pytest.mark.usefixtures("project")

@@ -15,7 +15,7 @@ judges:
 
 def test_a_scenarios_reference_and_expected_calls_reach_its_judges(cli):
     scenarios(
-        CANCEL | {"id": "a", "reference": "It is cancelled.", "expected_calls": ["cancel"]},
+        CANCEL | {"id": "a", "reference": "It is cancelled.", "expected_calls": ["find", "cancel"]},
         CANCEL | {"id": "b", "expected_calls": [{"name": "refund", "args": {"amount": 5}}]},
         CANCEL | {"id": "c", "expected_calls": []},
     )
