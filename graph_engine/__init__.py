@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from graph_engine.api.explaining import explain as explain
     from graph_engine.api.fitting import fit as fit
     from graph_engine.api.graphs import load_graph as load_graph
+    from graph_engine.api.labelling import Labelling as Labelling
     from graph_engine.api.measuring import aggregate as aggregate
     from graph_engine.api.measuring import load_run as load_run
     from graph_engine.api.measuring import run as run
@@ -67,6 +68,7 @@ _HOMES = {
     "InputError": "errors",
     "JudgeFit": "audits.fitting.fit",
     "JudgeQuestion": "judging.custom_model",
+    "Labelling": "api.labelling",
     "Plan": "planning.plan",
     "Rate": "results.summary",
     "Result": "results.result",

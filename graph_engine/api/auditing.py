@@ -24,7 +24,7 @@ from graph_engine.tables.labels import LabelSource, read_labels
 
 
 def fidelity(
-    graph: GraphSource,
+    graph: GraphSource | None = None,
     *,
     verdicts: str | Path | pl.DataFrame | None = None,
     run: str | None = None,
@@ -42,7 +42,8 @@ def fidelity(
         raise refuse("an audit needs one source of verdicts", "give either --verdicts TABLE or --run ID")
     check_out(out, verdicts, labels)
     given = {**options, "golden": golden, **({"disagreements": True} if out else {})}
-    settings, decider = resolve(FidelityOptions, given), decider_for(graph)
+    settings = resolve(FidelityOptions, given)
+    decider = decider_for(graph or _graph_of(run, settings))
     design = RateOptions(weight=settings.weight, cluster=settings.cluster)
     reference = read_labels(labels, decider.graph)
     if verdicts is not None:
@@ -55,6 +56,15 @@ def fidelity(
         found = Fidelity(load_result(store, run, design, decider), reference, settings, taught, store)
         record_fidelity(store, run, found)
         return written(found, out)
+
+
+def _graph_of(run: str | None, settings: FidelityOptions) -> Graph:
+    if run is None:
+        raise refuse(
+            "a table of verdicts needs a graph", "write: fidelity GRAPH --verdicts TABLE --labels TABLE"
+        )
+    with Store(settings.store, create=False) as store:
+        return run_graph(store, find_run(store, str(run)).id)
 
 
 def _require_same_judges(graph: Graph, ran: Graph, run: str) -> None:

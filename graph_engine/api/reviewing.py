@@ -1,6 +1,7 @@
 """The review loop, from Python."""
 
 import json
+from contextlib import suppress
 from enum import StrEnum
 from pathlib import Path
 from typing import Any, Self, TypeVar, Unpack
@@ -12,7 +13,7 @@ from graph_engine.api.storage import open_store
 from graph_engine.audits.fidelity.audit import Fidelity
 from graph_engine.audits.fidelity.records import PEOPLE, record_people
 from graph_engine.conversations.native import to_record
-from graph_engine.errors import did_you_mean, refuse
+from graph_engine.errors import InputError, did_you_mean, refuse
 from graph_engine.files import write_text
 from graph_engine.options.keywords import ReviewSampleKeywords
 from graph_engine.options.project import validate
@@ -21,7 +22,10 @@ from graph_engine.review import exports, golden, people, raters, samples
 from graph_engine.review.adjudications import Adjudication, AdjudicationKind, routed
 from graph_engine.review.imports import import_labels
 from graph_engine.review.progress import interval_caveats, is_independent, progress, sample_items
+from graph_engine.review.waiting import requeue
 from graph_engine.review.workflows import compare_sample
+from graph_engine.store.audits import read_audits
+from graph_engine.store.database import Store
 from graph_engine.store.reviews.people import ReviewerRole
 from graph_engine.store.reviews.samples import Stage
 from graph_engine.tables.files import write_table
@@ -76,6 +80,10 @@ class Review:
         """Drop the items that nobody has reached. Returns how many."""
         return samples.stop_sample(self._store, samples.find_sample(self._store, sample))
 
+    def requeue(self, sample: str = "latest") -> int:
+        """Offer jobs again to those who passed them on. Returns how many."""
+        return requeue(self._store, sample=samples.find_sample(self._store, sample).id)
+
     def status(self) -> list[dict[str, Any]]:
         return [progress(self._store, sample) for sample in samples.all_samples(self._store)]
 
@@ -108,7 +116,13 @@ class Review:
         for workflow, labeller in (("human", PEOPLE), ("combined", "combined")):
             counts = {name: one.workflows[workflow] for name, one in compared.items()}
             record_people(
-                self._store, found.run, found.graph, counts, independent=independent, labeller=labeller
+                self._store,
+                found.run,
+                found.graph,
+                counts,
+                independent=independent,
+                labeller=labeller,
+                sample=found.id,
             )
         audit.warnings += interval_caveats(items)
         return audit
@@ -145,7 +159,10 @@ class Review:
         rater: str | None = None,
     ) -> dict[str, int]:
         found = samples.find_sample(self._store, sample)
-        return import_labels(self._store, found, table, _word(Stage, stage), rater)
+        counts = import_labels(self._store, found, table, _word(Stage, stage), rater)
+        if counts["imported"]:
+            update_report(self._store, self._location, found)
+        return counts
 
     def renew(self) -> tuple[int, bool]:
         """Returns the golden set's newest version, and whether this call made it."""
@@ -176,6 +193,17 @@ class Review:
         if out:
             write_text(Path(out), "".join(json.dumps(record) + "\n" for record in records))
         return records
+
+
+def update_report(store: Store, location: str | Path | None, sample: samples.Sample) -> None:
+    """After a label has changed, store the run's audit again if it was made from this sample."""
+    stored = [one for one in read_audits(store) if (one.run, one.labeller) == (sample.run, PEOPLE)]
+    # An audit that does not name its sample is taken to be of the run's newest.
+    newest = [one.id for one in samples.all_samples(store) if one.run == sample.run][-1]
+    if any((audit.body.get("sample") or newest) == sample.id for audit in stored):
+        # The label is saved, and must not look refused because a correction has left jobs pending.
+        with Review(location) as review, suppress(InputError):
+            review.report(sample.id)
 
 
 def _saved(frame: pl.DataFrame, out: str | Path | None) -> pl.DataFrame:

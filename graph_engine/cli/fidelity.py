@@ -27,7 +27,8 @@ _DESIGN = {name: flags.RATES[name] for name in ("weight", "cluster")}
 @command(flags.STORE, _AUDIT, _DESIGN)
 def fidelity(
     graph: Annotated[
-        str | None, typer.Argument(metavar="GRAPH", help="A file, `name@version` or `name`.")
+        str | None,
+        typer.Argument(metavar="GRAPH", help="A file, `name@version` or `name`. Default: the run's."),
     ] = None,
     history: Annotated[bool, typer.Option("--history", help="Show the stored audits over time.")] = False,
     out: Annotated[
@@ -47,8 +48,8 @@ def fidelity(
         return _history(
             graph, options | {name: path for name, path in (("out", out), ("html", html)) if path}
         )
-    if graph is None or "labels" not in options:
-        raise refuse("an audit needs a graph and labels", "write: fidelity GRAPH --run latest --labels TABLE")
+    if "labels" not in options:
+        raise refuse("an audit needs labels", "write: fidelity --run latest --labels TABLE")
     options |= {"disagreements": True} if html else {}
     found = auditing.fidelity(graph, out=out, **options)
     if html:

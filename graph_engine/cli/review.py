@@ -128,7 +128,18 @@ def stop(sample: SampleOption = "latest", *, options: Options) -> Output:
     """Shorten a sample to what has been handed out so far, which is still a random sample."""
     with _open(options) as review:
         dropped = review.stop(sample)
-    return Output({"dropped": dropped}, f"Dropped the conversations that nobody had reached: {dropped:,}.")
+        warnings = [warning for one in review.status() for warning in one["warnings"]]
+    message = f"Dropped the conversations that nobody had reached: {dropped:,}."
+    return Output({"dropped": dropped}, message, warnings=warnings)
+
+
+@app.command()
+@command(flags.STORE)
+def requeue(sample: SampleOption = "latest", *, options: Options) -> Output:
+    """Offer jobs again to the people who passed them on."""
+    with _open(options) as review:
+        offered = review.requeue(sample)
+    return Output({"requeued": offered}, f"Jobs offered again to those who passed them on: {offered:,}.")
 
 
 @app.command()

@@ -69,6 +69,8 @@ def sample_listing(samples: Sequence[Data]) -> Listing:
             *(_done(one["done"][stage], left) for stage, left in one["pending"].items()),
             f"{one['contested']:,}",
             f"{one['done']['override']:,}",
+            ", ".join(dict.fromkeys(name for names in one["waits_for"].values() for name in names))
+            or ("nobody can go on" if any(one["pending"].values()) else ""),
         ]
         for one in samples
     ]
@@ -81,6 +83,7 @@ def sample_listing(samples: Sequence[Data]) -> Listing:
         "audits",
         "contested",
         "overridden",
+        "waits for",
     ]
     return Listing("Samples", "", header, rows)
 

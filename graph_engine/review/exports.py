@@ -6,6 +6,8 @@ from typing import Any
 
 import polars as pl
 
+from graph_engine.definitions.graph import Graph
+from graph_engine.definitions.judge import Judge
 from graph_engine.errors import refuse
 from graph_engine.review.adjudications import Adjudication
 from graph_engine.review.items import ReviewItem
@@ -44,7 +46,7 @@ def final_table(sample: Sample, items: Sequence[ReviewItem]) -> pl.DataFrame:
 def blank_table(sample: Sample, items: Sequence[ReviewItem], stage: Stage) -> pl.DataFrame:
     """The conversations that wait at a blind stage, to be filled in elsewhere and imported."""
     rows = [{"id": item.conversation} for item in items if stage in item.waiting]
-    return pl.DataFrame(rows, dict.fromkeys(["id", "rater", *_columns(sample)], pl.String))
+    return pl.DataFrame(rows, dict.fromkeys(["id", "rater", *label_columns(sample.judges)], pl.String))
 
 
 def history_table(items: Sequence[ReviewItem]) -> pl.DataFrame:
@@ -70,7 +72,7 @@ def golden_table(entries: Sequence[GoldenLabel], samples: Sequence[Sample]) -> p
     for entry in entries:
         if entry.weight is not None:
             row = rows.setdefault(entry.conversation, {"id": entry.conversation, SAMPLE_WEIGHT: entry.weight})
-            row |= _cells(by_id[entry.sample], entry.judge, verdict_or_minor(entry.answer))
+            row |= judge_cells(by_id[entry.sample].graph, entry.judge, verdict_or_minor(entry.answer))
     if not rows:
         fix = "finish a sample's audits, then `graph-engine review renew`; --all lists the other labels"
         raise refuse("no label of this version was drawn by chance, so it cannot measure a judge", fix)
@@ -87,23 +89,27 @@ def golden_listing(entries: Sequence[GoldenLabel]) -> pl.DataFrame:
 def _row(item: ReviewItem, labels: Mapping[str, Label], weight: float) -> dict[str, Any]:
     row = {"id": item.conversation, SAMPLE_WEIGHT: weight}
     for judge, label in labels.items():
-        row |= _cells(item.sample, judge, label.answer)
+        row |= judge_cells(item.sample.graph, judge, label.answer)
     return row
 
 
-def _cells(sample: Sample, judge: str, answer: VerdictOrMinor) -> dict[str, str]:
-    major = answer is Verdict.NO and judge in sample.graph.with_severity
+def judge_cells(graph: Graph, judge: str, answer: VerdictOrMinor) -> dict[str, str]:
+    major = answer is Verdict.NO and judge in graph.with_severity
     return to_columns({judge: answer}) | ({severity_column(judge): Severity.MAJOR.value} if major else {})
 
 
-def _columns(sample: Sample) -> list[str]:
+def label_columns(judges: Mapping[str, Judge]) -> list[str]:
     return [
         column
-        for name, judge in sample.judges.items()
+        for name, judge in judges.items()
         for column in (name, *[severity_column(name)] * judge.severity)
     ]
 
 
 def _wide(rows: Sequence[Mapping[str, Any]], sample: Sample) -> pl.DataFrame:
-    schema = {"id": pl.String, SAMPLE_WEIGHT: pl.Float64, **dict.fromkeys(_columns(sample), pl.String)}
+    schema = {
+        "id": pl.String,
+        SAMPLE_WEIGHT: pl.Float64,
+        **dict.fromkeys(label_columns(sample.judges), pl.String),
+    }
     return pl.DataFrame(rows, schema).sort("id")

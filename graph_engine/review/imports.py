@@ -8,8 +8,8 @@ from sqlalchemy import Connection
 
 from graph_engine.errors import InputError, refuse
 from graph_engine.review.items import ReviewItem, answers, read_items
-from graph_engine.review.jobs import STAGES, Reply, override, questions, record
-from graph_engine.review.people import find_person
+from graph_engine.review.jobs import Reply, override, questions, record
+from graph_engine.review.people import STAGES, find_person
 from graph_engine.review.samples import Sample
 from graph_engine.store.database import Store
 from graph_engine.store.reviews import jobs as stored_jobs

@@ -34,6 +34,8 @@ class ReviewItem:
     labels: Sequence[Label]
     waiting: frozenset[Stage]
     cluster: str | None = None
+    reached: bool = True
+    """Whether anyone has been shown it, or a later item. `review stop` drops the others."""
 
     def at(self, *stages: Stage) -> dict[str, Label]:
         """The label of each judge at the last of these stages that has one, and the newest there."""
@@ -100,6 +102,7 @@ def read_items(connection: Connection, sample: Sample, conversation: str | None 
     for job in stored_jobs.open_jobs(connection, sample.id, conversation):
         waiting.setdefault(job.conversation, set()).add(job.stage)
     labels = stored_samples.labels_by_item(connection, sample.id, conversation)
+    last = stored_jobs.last_started(connection, sample.id)
     return [
         ReviewItem(
             sample,
@@ -110,6 +113,7 @@ def read_items(connection: Connection, sample: Sample, conversation: str | None 
             from_columns(row.verdicts),
             labels.get(row.conversation, ()),
             frozenset(waiting.get(row.conversation, ())),
+            reached=last is not None and row.place <= last,
         )
         for row in stored_samples.item_rows(connection, sample.id, conversation)
     ]

@@ -10,7 +10,7 @@ from sqlalchemy import Connection
 from graph_engine.errors import GraphEngineError, refuse
 from graph_engine.review.golden import SETTLED_TIERS
 from graph_engine.review.items import ReviewItem, answers_to, read_items
-from graph_engine.review.people import TIERS, top_tier
+from graph_engine.review.people import stages_of
 from graph_engine.review.samples import Sample, find_sample
 from graph_engine.store.database import Store
 from graph_engine.store.reviews import jobs as stored_jobs
@@ -23,13 +23,6 @@ from graph_engine.verdict import VerdictOrMinor
 HOLD = timedelta(minutes=30)
 """How long a job that was opened and left is kept from everyone else."""
 
-STAGES = {
-    ReviewerRole.REVIEWER: (Stage.FIRST, Stage.ESCALATION),
-    ReviewerRole.AUDITOR: (Stage.AUDIT,),
-    ReviewerRole.EXPERT: (Stage.ESCALATION,),
-    ReviewerRole.VIEWER: (),
-}
-"""The jobs of each role. The roles that may look at runs get no blind ones."""
 
 _CHANCE = SystemRandom()
 
@@ -86,18 +79,28 @@ def record(
     connection: Connection, sample: Sample, job: Job, person: Person, replies: Mapping[str, Reply]
 ) -> None:
     """Finish a job, and queue what follows from it."""
+    add_labels(connection, sample, job, person, replies)
+    stored_jobs.finish(connection, job, person.name)
+    if job.stage is Stage.FIRST:
+        queue_follow_ups(connection, sample, job, person)
+
+
+def add_labels(
+    connection: Connection, sample: Sample, job: Job, person: Person, replies: Mapping[str, Reply]
+) -> None:
     [item] = read_items(connection, sample, job.conversation)
     asked = questions(item, job.stage)
     if missing := [judge for judge in asked if judge not in replies]:
         raise refuse(f"there is no answer for {_listed(missing)}", "answer every question")
     _append(connection, item, job.stage, person, {judge: replies[judge] for judge in asked})
-    stored_jobs.finish(connection, job, person.name)
-    if job.stage is Stage.FIRST:
-        [item] = read_items(connection, sample, job.conversation)
-        if item.disputed:
-            stored_jobs.add_jobs(connection, sample.id, [item.conversation], Stage.ESCALATION, person.tier)
-        if item.drawn_for_audit:
-            stored_jobs.add_jobs(connection, sample.id, [item.conversation], Stage.AUDIT)
+
+
+def queue_follow_ups(connection: Connection, sample: Sample, job: Job, person: Person) -> None:
+    [item] = read_items(connection, sample, job.conversation)
+    if item.disputed:
+        stored_jobs.add_jobs(connection, sample.id, [item.conversation], Stage.ESCALATION, person.tier)
+    if item.drawn_for_audit:
+        stored_jobs.add_jobs(connection, sample.id, [item.conversation], Stage.AUDIT)
 
 
 def override(
@@ -133,10 +136,7 @@ def _append(
 
 
 def _new_job(connection: Connection, person: Person, chance: Random) -> Job | None:
-    stages = set(STAGES[person.role])
-    if person.tier > TIERS[0] and person.tier >= top_tier(connection):
-        stages.discard(Stage.FIRST)  # Nobody could settle their disagreements.
-    job = stored_jobs.free_job(connection, person.name, person.tier, stages)
+    job = stored_jobs.free_job(connection, person.name, person.tier, stages_of(connection, person))
     if job is None or job.stage is Stage.ESCALATION:
         return job
     return _golden_in_place_of(connection, job, person, chance) or job

@@ -1,14 +1,27 @@
 """Adding people, and giving and revoking their tokens."""
 
+from datetime import timedelta
+
 from sqlalchemy import Connection
 
 from graph_engine.errors import did_you_mean, refuse
 from graph_engine.store.database import Store
 from graph_engine.store.reviews import people as stored
 from graph_engine.store.reviews.people import Person, ReviewerRole
+from graph_engine.store.reviews.samples import Stage
 
 TIERS = (1, 2, 3)
 _ABOVE_REVIEWERS = TIERS[-1] + 1
+
+SESSION = timedelta(hours=12)
+
+STAGES = {
+    ReviewerRole.REVIEWER: (Stage.FIRST, Stage.ESCALATION),
+    ReviewerRole.AUDITOR: (Stage.AUDIT,),
+    ReviewerRole.EXPERT: (Stage.ESCALATION,),
+    ReviewerRole.VIEWER: (),
+}
+"""The jobs of each role. The roles that may look at runs get no blind ones."""
 
 
 def add_person(
@@ -48,9 +61,21 @@ def set_tier(store: Store, name: str, tier: int) -> None:
         stored.update_tier(connection, person.name, tier)
 
 
-def recognise(store: Store, token: str) -> Person | None:
+def sign_in(store: Store, token: str) -> str | None:
+    """The secret of a new session, or None if nobody holds this token."""
+    with store.writing(alone=True) as connection:
+        person = stored.holder_of(connection, token)
+        return stored.start_session(connection, person.name, SESSION) if person else None
+
+
+def sign_out(store: Store, secret: str) -> None:
+    with store.writing() as connection:
+        stored.end_session(connection, secret)
+
+
+def recognise(store: Store, secret: str) -> Person | None:
     with store.reading() as connection:
-        return stored.holder_of(connection, token)
+        return stored.person_in_session(connection, secret)
 
 
 def find_person(connection: Connection, name: str) -> Person:
@@ -68,6 +93,13 @@ def top_tier(connection: Connection) -> int:
     deciders = (ReviewerRole.REVIEWER, ReviewerRole.EXPERT)
     everyone = stored.all_people(connection).values()
     return max((one.tier for one in everyone if one.active and one.role in deciders), default=0)
+
+
+def stages_of(connection: Connection, person: Person) -> set[Stage]:
+    stages = set(STAGES[person.role])
+    if person.tier > TIERS[0] and person.tier >= top_tier(connection):
+        stages.discard(Stage.FIRST)  # Nobody could settle their disagreements.
+    return stages
 
 
 def _require_tier(role: ReviewerRole, tier: int) -> None:

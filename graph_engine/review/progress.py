@@ -6,15 +6,11 @@ from typing import Any
 
 from graph_engine.errors import refuse
 from graph_engine.review.items import ReviewItem, read_items
-from graph_engine.review.people import top_tier
 from graph_engine.review.samples import Sample
+from graph_engine.review.waiting import AUDIT_MORE, JOBS, waiting_for
 from graph_engine.store.database import Store
-from graph_engine.store.reviews.jobs import open_jobs
-from graph_engine.store.reviews.people import ReviewerRole, all_people
 from graph_engine.store.reviews.samples import Stage
 
-_JOBS = {Stage.FIRST: "first reviews", Stage.ESCALATION: "escalations", Stage.AUDIT: "audits"}
-_AUDIT_MORE = "draw a larger sample, or raise --audit-agreements and --audit-disagreements"
 _MOST_UNAUDITED = 0.1
 """The share of a sample that estimates may leave out, with a warning."""
 
@@ -26,6 +22,7 @@ def sample_items(store: Store, sample: Sample) -> list[ReviewItem]:
 
 def progress(store: Store, sample: Sample) -> dict[str, Any]:
     items = sample_items(store, sample)
+    waiting = waiting_for(store, sample, items)
     return {
         "sample": sample.id,
         "run": sample.run,
@@ -34,43 +31,26 @@ def progress(store: Store, sample: Sample) -> dict[str, Any]:
         "design": sample.design.model_dump(),
         "conversations": len(items),
         "done": {
-            stage.value: sum(bool(item.at(stage)) for item in items) for stage in (*_JOBS, Stage.OVERRIDE)
+            stage.value: sum(bool(item.at(stage)) for item in items) for stage in (*JOBS, Stage.OVERRIDE)
         },
-        "pending": {stage.value: sum(stage in item.waiting for item in items) for stage in _JOBS},
+        "pending": {stage.value: sum(stage in item.waiting for item in items) for stage in JOBS},
         "disagreements": sum(bool(item.disputed) for item in items),
         "contested": sum(bool(item.contested) for item in items if not item.waiting),
-        "warnings": _missing_reviewers(store, sample),
+        "waits_for": waiting.people,
+        "warnings": waiting.warnings,
     }
 
 
 def require_finished(
-    sample: Sample, items: Sequence[ReviewItem], stages: Sequence[Stage] = tuple(_JOBS)
+    sample: Sample, items: Sequence[ReviewItem], stages: Sequence[Stage] = tuple(JOBS)
 ) -> None:
     """What finishes first is not random: agreements need no second look, and hard items get passed on."""
     counts = {stage: sum(stage in item.waiting for item in items) for stage in stages}
-    if pending := [f"{_JOBS[stage]}: {count:,}" for stage, count in counts.items() if count]:
+    if pending := [f"{JOBS[stage]}: {count:,}" for stage, count in counts.items() if count]:
         message = f"{sample.id} gives no estimate while jobs are pending ({', '.join(pending)})"
-        fix = "the jobs that finish first are not a random part; finish them"
+        fix = "the jobs that finish first are not a random part; finish them (`review status` says who can)"
         shorten = ", or drop the items that nobody has reached with `graph-engine review stop`"
-        raise refuse(message, fix + shorten * bool(counts.get(Stage.FIRST)))
-
-
-def _missing_reviewers(store: Store, sample: Sample) -> list[str]:
-    with store.reading() as connection:
-        jobs, top = open_jobs(connection, sample.id), top_tier(connection)
-        roles = {person.role for person in all_people(connection).values() if person.active}
-    stages = {job.stage for job in jobs}
-    lacking = {
-        "first reviews, and there is no reviewer": Stage.FIRST in stages
-        and ReviewerRole.REVIEWER not in roles,
-        "escalations, and there is no expert or reviewer of a high enough tier": any(
-            job.stage is Stage.ESCALATION and job.above_tier >= top for job in jobs
-        ),
-        "audits, and there is no auditor": Stage.AUDIT in stages and ReviewerRole.AUDITOR not in roles,
-    }
-    return [
-        f"{sample.id} waits for {what}: `review add` adds one" for what, lacks in lacking.items() if lacks
-    ]
+        raise refuse(message, fix + shorten * any(not item.reached for item in items))
 
 
 def audited(sample: Sample, items: Sequence[ReviewItem]) -> list[ReviewItem]:
@@ -78,11 +58,11 @@ def audited(sample: Sample, items: Sequence[ReviewItem]) -> list[ReviewItem]:
     require_finished(sample, items)
     chosen = [item for item in items if item.reference]
     if not chosen:
-        raise refuse(f"no item of {sample.id} was drawn for audit, so it has no reference", _AUDIT_MORE)
+        raise refuse(f"no item of {sample.id} was drawn for audit, so it has no reference", AUDIT_MORE)
     for gap, share in _unaudited(items):
         if share > _MOST_UNAUDITED:
             raise refuse(
-                f"{gap}, and they are {share:.0%} of {sample.id}: the rest would mislead", _AUDIT_MORE
+                f"{gap}, and they are {share:.0%} of {sample.id}: the rest would mislead", AUDIT_MORE
             )
     return chosen
 

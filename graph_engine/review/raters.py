@@ -77,9 +77,13 @@ def _golden_answers(store: Store) -> dict[str, list[_Answer]]:
         truth = values.get(verdict_or_minor(entry.answer))
         if entry.tier not in SETTLED_TIERS or truth is None:
             continue
-        for label in labels[entry.sample][entry.conversation]:
-            if label.stage is Stage.GOLDEN and label.judge == entry.judge:
-                # "Not applicable", where it does apply, is a wrong answer.
-                said = values.get(label.answer, not truth)
-                given[label.person].append(_Answer(entry.conversation, said == positive, truth == positive))
+        newest = {
+            label.person: label.answer
+            for label in labels[entry.sample][entry.conversation]
+            if label.stage is Stage.GOLDEN and label.judge == entry.judge
+        }
+        for person, answer in newest.items():
+            # "Not applicable", where it does apply, is a wrong answer.
+            said = values.get(answer, not truth)
+            given[person].append(_Answer(entry.conversation, said == positive, truth == positive))
     return given

@@ -69,7 +69,7 @@ def draw_sample(store: Store, run: str, design: Design) -> Sample:
     with store.reading() as connection:
         earlier = sum(row.run == run for row in stored_samples.sample_rows(connection))
     seed = earlier if design.seed is None else design.seed
-    design = design.model_copy(update={"seed": seed, "judge": _asked(graph, design.judge)})
+    design = design.model_copy(update={"seed": seed, "judge": asked_judges(graph, design.judge)})
     rows = _items(_weights(result, design, seed), seed)
     sample = Sample(f"sample-{secrets.token_hex(4)}", run, stored_samples.timestamp(), design, graph)
     form = fingerprint(
@@ -119,7 +119,7 @@ def _sample(store: Store, row: Any) -> Sample:
     return Sample(row.id, row.run, row.drawn_at, Design.model_validate(row.design), run_graph(store, row.run))
 
 
-def _asked(graph: Graph, names: Sequence[str]) -> tuple[str, ...]:
+def asked_judges(graph: Graph, names: Sequence[str]) -> tuple[str, ...]:
     # A `column` judge reads metadata, which a reviewer is not shown.
     answerable = [name for name, judge in graph.asked.items() if not judge.column]
     names = [graph.asked_as.get(name, name) for name in names]
@@ -132,13 +132,18 @@ def _asked(graph: Graph, names: Sequence[str]) -> tuple[str, ...]:
     return tuple(name for name in answerable if name in names or not names)
 
 
-def _weights(result: Result, design: Design, seed: int) -> dict[str, float]:
-    """How many of the run's conversations each one drawn stands for."""
+def complete_conversations(result: Result) -> pl.DataFrame:
     frame = result.frame.filter(pl.col("scope") == Scope.COMPLETE.value)
     if frame.is_empty():
         raise refuse(
             "this run has no complete conversation", "rates count only those, so only those are reviewed"
         )
+    return frame
+
+
+def _weights(result: Result, design: Design, seed: int) -> dict[str, float]:
+    """How many of the run's conversations each one drawn stands for."""
+    frame = complete_conversations(result)
     if design.equal and not design.stratify:
         raise refuse("--equal shares the sample among strata", "name them with --stratify")
     fields = [frame[name] if name == "state" else slice_values(frame, name) for name in design.stratify]

@@ -11,7 +11,8 @@ from graph_engine.judging.prompts import Templates
 from graph_engine.judging.references import reference_for
 from graph_engine.results.judged import one_judged
 from graph_engine.review.items import ReviewItem, answers, read_items
-from graph_engine.review.samples import Sample, find_sample
+from graph_engine.review.own_sample import Questions
+from graph_engine.review.samples import find_sample
 from graph_engine.store.database import Store
 from graph_engine.store.reviews.jobs import Job
 from graph_engine.store.reviews.samples import Stage
@@ -27,6 +28,9 @@ class Sheet:
     judgments: Mapping[str, Judgment] = field(default_factory=dict)
     first: Verdicts = field(default_factory=dict)
     references: Mapping[str, str] = field(default_factory=dict)
+    states: Mapping[str, str] = field(default_factory=dict)
+    """The end states to choose from, with their descriptions."""
+    with_facts: bool = False
 
     @cached_property
     def severity_guide(self) -> list[str]:
@@ -41,7 +45,7 @@ class Sheet:
 def job_sheet(store: Store, job: Job) -> Sheet:
     sample = find_sample(store, job.sample)
     if job.stage is not Stage.ESCALATION:
-        return _blind(store, sample, job.conversation)
+        return _blind(store, sample.run, job.conversation, sample.judges)
     with store.reading() as connection:
         [item] = read_items(connection, sample, job.conversation)
     return open_sheet(store, item, {name: sample.judges[name] for name in item.disputed})
@@ -52,16 +56,29 @@ def open_sheet(store: Store, item: ReviewItem, questions: Mapping[str, Judge]) -
     judge_results = one_judged(store, item.sample.run, item.conversation).judge_results
     first = answers(item.at(Stage.FIRST))
     return replace(
-        _blind(store, item.sample, item.conversation),
-        questions=questions,
+        _blind(store, item.sample.run, item.conversation, questions),
         judgments={name: judge_results[name].judgment for name in questions},
         first={name: first[name] for name in questions},
     )
 
 
-def _blind(store: Store, sample: Sample, conversation: str) -> Sheet:
-    judged = one_judged(store, sample.run, conversation)
+def own_sheet(store: Store, run: str, conversation: str, questions: Questions) -> Sheet:
+    if not questions.state:
+        return _blind(store, run, conversation, questions.judges)
+    graph = questions.graph
+    rules = {
+        state: [rule.description for rule in graph.rules if rule.state == state] for state in graph.states
+    }
+    states = {state: " ".join(filter(None, said)) for state, said in rules.items()}
+    # An end state follows from all the judges, so it needs the facts if any of them does.
+    return replace(_blind(store, run, conversation, graph.asked), questions=questions.judges, states=states)
+
+
+def _blind(store: Store, run: str, conversation: str, judges: Mapping[str, Judge]) -> Sheet:
+    judged = one_judged(store, run, conversation)
     bare = replace(judged.conversation, id="", business=None, started_at=None, metadata={})
-    needed = any(judge.evidence or judge.asserts_on_facts for judge in sample.judges.values())
-    references = {name: reference_for(judge, judged.conversation) for name, judge in sample.judges.items()}
-    return Sheet(bare, judged.evidence(store) if needed else None, sample.judges, references=references)
+    needed = any(judge.evidence or judge.asserts_on_facts for judge in judges.values())
+    references = {name: reference_for(judge, judged.conversation) for name, judge in judges.items()}
+    return Sheet(
+        bare, judged.evidence(store) if needed else None, judges, references=references, with_facts=needed
+    )

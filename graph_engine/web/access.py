@@ -15,6 +15,7 @@ SIGHTED = (ReviewerRole.EXPERT, ReviewerRole.VIEWER)
 """Those who may see any verdict. They are never handed a blind job."""
 
 _FOREIGN = "That form did not come from this app's own page. Open the page again, and send it from there."
+_STALE = "Nothing was saved: that page is from an earlier sign-in. Open it again, and it has your answers."
 
 
 def the_store(request: Request) -> Store:
@@ -30,14 +31,18 @@ def cookie_name(request: Request) -> str:
     return f"graph_engine_{request.url.port or 'token'}"
 
 
+def session_secret(request: Request) -> str:
+    return request.cookies.get(cookie_name(request), "")
+
+
 def form_key(request: Request) -> str:
-    """Only a page served to the token's holder can contain this."""
-    return hmac.new(request.cookies.get(cookie_name(request), "").encode(), b"form", "sha256").hexdigest()
+    """Only a page served in this session can contain this."""
+    return hmac.new(session_secret(request).encode(), b"form", "sha256").hexdigest()
 
 
 def allow(*roles: ReviewerRole) -> Callable[[Request], Person]:
     def check(request: Request) -> Person:
-        person = recognise(the_store(request), request.cookies.get(cookie_name(request), ""))
+        person = recognise(the_store(request), session_secret(request))
         if person is None:
             raise HTTPException(401, "Sign in with your token.")
         request.state.person = person
@@ -50,6 +55,7 @@ def allow(*roles: ReviewerRole) -> Callable[[Request], Person]:
 
 Anyone = Annotated[Person, Depends(allow(*ReviewerRole))]
 Worker = Annotated[Person, Depends(allow(*WORKERS))]
+Sighted = Annotated[Person, Depends(allow(*SIGHTED))]
 Expert = Annotated[Person, Depends(allow(ReviewerRole.EXPERT))]
 
 
@@ -68,7 +74,7 @@ SameSiteForm = Annotated[dict[str, str], Depends(same_site_form)]
 
 def keyed_form(request: Request, form: SameSiteForm) -> dict[str, str]:
     if not hmac.compare_digest(form.get("key", "").encode(), form_key(request).encode()):
-        raise HTTPException(403, _FOREIGN)
+        raise HTTPException(403, _STALE)
     return form
 
 

@@ -1,19 +1,22 @@
 """The app, and what holds for every request to it."""
 
-from collections.abc import AsyncIterator, Awaitable, Callable, Collection
+import secrets
+from collections.abc import AsyncIterator, Awaitable, Callable, Collection, Iterable
 from contextlib import asynccontextmanager
 from pathlib import Path
+from typing import Any
 
-from fastapi import FastAPI, Request, Response
+from fastapi import APIRouter, FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import PlainTextResponse
 from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 
+from graph_engine.api.labelling import Labelling
 from graph_engine.api.storage import open_store
 from graph_engine.errors import GraphEngineError
 from graph_engine.review.jobs import JobGone
-from graph_engine.web import oversight, session, work
+from graph_engine.web import labelling, oversight, session, work
 from graph_engine.web.pages import go_to, page
 
 LOOPBACK = ("127.0.0.1", "localhost", "::1")
@@ -27,23 +30,36 @@ _HEADERS = {
     "Referrer-Policy": "same-origin",
     "Cache-Control": "no-store",
 }
-_TITLES = {400: "That cannot be done", 403: "Not allowed", 404: "Not found", 409: "Not saved"}
+_TITLES = {400: "That cannot be done", 403: "Not allowed", 404: "Not found"}
 
 
 def make_app(store: str | Path | None = None, hosts: Collection[str] = ()) -> FastAPI:
     """`hosts` are the names that it answers to, besides loopback's."""
+    app = _app([session.router, work.router, oversight.router], hosts, lifespan=_lifespan)
+    app.state.location = store
+    app.state.store = open_store(store)
+    return app
+
+
+def make_labelling_app(source: Labelling) -> FastAPI:
+    """For one person. Its pages are under `/SECRET/`, where the secret is its `state.secret`."""
+    app = _app([labelling.router])
+    app.state.labelling = source
+    app.state.secret = secrets.token_hex(16)
+    return app
+
+
+def _app(routers: Iterable[APIRouter], hosts: Collection[str] = (), **options: Any) -> FastAPI:
     app = FastAPI(
         openapi_url=None,  # Its documentation pages load scripts from other hosts.
         # Addresses hold conversations' ids, and would go to any collector that the machine is set up for.
         telemetry={"auto_configure": False, "tracing": False, "metrics": False, "logs": False},
-        lifespan=_lifespan,
+        **options,
     )
-    app.state.location = store
-    app.state.store = open_store(store)
     app.state.hosts = {*LOOPBACK, *(host.lower() for host in hosts)}
-    for router in (session.router, work.router, oversight.router):
-        app.include_router(router)
     app.mount("/static", StaticFiles(directory=Path(__file__).parent / "static"))
+    for router in routers:
+        app.include_router(router)
     app.middleware("http")(_guard)
     for kind in (HTTPException, RequestValidationError, GraphEngineError):
         app.add_exception_handler(kind, _explain)
@@ -74,5 +90,6 @@ def _explain(request: Request, error: Exception) -> Response:
     else:
         status, message = 400, "This address is incomplete. Follow a link to the page instead."
     if status == 401:
-        return go_to("/sign-in")
-    return page(request, "error", status, title=_TITLES.get(status, "Not possible"), message=message)
+        return go_to(request, "/sign-in")
+    title = _TITLES.get(status, "Not possible")
+    return page(request, "error", status, title=title, message=message)

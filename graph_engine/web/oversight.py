@@ -8,6 +8,7 @@ from fastapi import APIRouter, Depends, Request, Response
 from fastapi.responses import HTMLResponse
 
 from graph_engine.api.reporting import report_page
+from graph_engine.api.reviewing import update_report
 from graph_engine.api.storage import list_runs
 from graph_engine.audits.fidelity.records import audit_history
 from graph_engine.errors import InputError
@@ -22,8 +23,8 @@ from graph_engine.review.samples import Sample, all_samples, find_sample
 from graph_engine.review.sheets import open_sheet
 from graph_engine.review.workflows import compare_sample
 from graph_engine.store.database import Store
-from graph_engine.web.access import SIGHTED, Expert, KeyedForm, TheStore, allow
-from graph_engine.web.pages import go_to, page
+from graph_engine.web.access import SIGHTED, Expert, KeyedForm, Sighted, TheStore, allow
+from graph_engine.web.pages import draft_name, go_to, page
 from graph_engine.web.work import read_replies
 
 router = APIRouter(dependencies=[Depends(allow(*SIGHTED))])
@@ -46,11 +47,13 @@ def sample_page(request: Request, store: TheStore, reference: str) -> Response:
     items = sample_items(store, sample)
     finished = [item for item in items if not item.waiting]
     contested = [item for item in finished if item.contested]
+    found = progress(store, sample)
     return page(
         request,
         "sample",
         sample=sample,
-        summary=views.sample_listing([progress(store, sample)]),
+        summary=views.sample_listing([found]),
+        waits=found["warnings"],
         contested=(views.contested_listing(contested), _links(contested)),
         finished=(views.item_listing(finished), _links(finished)),
         **_comparisons(store, sample, items),
@@ -58,7 +61,9 @@ def sample_page(request: Request, store: TheStore, reference: str) -> Response:
 
 
 @router.get("/samples/{reference}/item")
-def item_page(request: Request, store: TheStore, reference: str, conversation: str) -> Response:
+def item_page(
+    request: Request, store: TheStore, person: Sighted, reference: str, conversation: str
+) -> Response:
     sample = find_sample(store, reference)
     with store.reading() as connection:
         item = jobs.settled_item(connection, sample, conversation)
@@ -66,15 +71,22 @@ def item_page(request: Request, store: TheStore, reference: str, conversation: s
         name: sample.judges[name] for name in (*item.contested, *item.disputed, *sample.judges)
     }
     sheet = open_sheet(store, item, contested_first)
-    return page(request, "item", item=item, sheet=sheet, address=_address(sample.id, conversation))
+    address = _address(sample.id, conversation)
+    own = (label.given_at for label in item.labels if label.person == person.name)
+    return page(
+        request, "item", item=item, sheet=sheet, address=address, draft=draft_name(person.name, address, *own)
+    )
 
 
 @router.post("/samples/{reference}/item")
-def override(store: TheStore, person: Expert, form: KeyedForm, reference: str, conversation: str) -> Response:
+def override(
+    request: Request, store: TheStore, person: Expert, form: KeyedForm, reference: str, conversation: str
+) -> Response:
     sample = find_sample(store, reference)
     with store.writing(alone=True) as connection:
         jobs.override(connection, sample, conversation, person, read_replies(form))
-    return go_to(f"/samples/{sample.id}")
+    update_report(store, request.app.state.location, sample)
+    return go_to(request, f"/samples/{sample.id}")
 
 
 @router.get("/adjudications")

@@ -1,5 +1,6 @@
 import re
 import socket
+from datetime import timedelta
 
 import pytest
 import uvicorn
@@ -7,7 +8,7 @@ from fastapi.testclient import TestClient
 
 from graph_engine.api.reviewing import Review
 from graph_engine.cli import serve
-from graph_engine.review import jobs
+from graph_engine.review import jobs, people
 from graph_engine.web import oversight, session, work
 from graph_engine.web.app import make_app
 from tests.support import reviewing
@@ -20,6 +21,9 @@ ALLOWED = {
     ("GET", "/job"): WORKERS,
     ("POST", "/job"): WORKERS,
     ("POST", "/job/pass"): WORKERS,
+    ("POST", "/job/take-back"): WORKERS,
+    ("GET", "/job/last"): WORKERS,
+    ("POST", "/job/last"): WORKERS,
     ("GET", "/samples"): SIGHTED,
     ("GET", "/samples/{reference}"): SIGHTED,
     ("GET", "/samples/{reference}/item"): SIGHTED,
@@ -90,11 +94,14 @@ def test_every_route_admits_only_its_roles(site, name):
         response = client.request(method, address, data=form)
         if name is None:
             assert response.headers["location"] == "/sign-in", path
+        elif name in names and path == "/job/last":
+            assert response.status_code in (200, 409), path
         elif name in names:
             assert response.status_code in ((200, 303) if method == "GET" else (303, 409)), path
         else:
             assert response.status_code == 403, path
-        if name not in SIGHTED:
+        # The last job of bob was an escalation, which showed him the reason.
+        if name not in SIGHTED and (name, path) != ("bob", "/job/last"):
             assert REASON not in response.text and "c000" not in response.text, path
 
 
@@ -170,6 +177,28 @@ def test_a_revoked_or_replaced_token_stops_working_at_once(site):
         assert client.get("/job").headers["location"] == "/sign-in"
         refused = client.post("/sign-in", data={"token": site.tokens[name]})
         assert refused.status_code == 401 and site.tokens[name] not in refused.text
+
+
+def test_the_cookie_is_not_the_token_and_its_session_expires(site, monkeypatch):
+    [(name, secret)] = site.be("ann").cookies.items()
+    assert site.client.post("/sign-in", data={"token": secret}).status_code == 401
+    assert site.client.get("/job", headers={"cookie": f"{name}={site.tokens['ann']}"}).status_code == 303
+    monkeypatch.setattr(people, "SESSION", timedelta(0))
+    site.client.post("/sign-in", data={"token": site.tokens["ann"]})
+    assert site.client.get("/job").headers["location"] == "/sign-in"
+
+
+def test_signing_in_leads_only_to_the_apps_own_pages(site):
+    form = {"token": site.tokens["ann"], "back": "//other.test/job"}
+    sent = site.client.post("/sign-in", data=form, headers={"x-forwarded-prefix": "//other.test"})
+    assert sent.headers["location"] == "/"
+
+
+def test_an_override_with_a_note_on_an_unanswered_question_is_refused_whole(site):
+    finish()
+    client, form = site.be("eve"), {"answer.done": "no", "note.polite": "Curt."}
+    sent = client.post("/samples/latest/item?conversation=c000", data=form | {"key": site.key})
+    assert sent.status_code == 400 and site.review.status()[0]["done"]["override"] == 0
 
 
 def test_the_cookie_is_kept_from_scripts_and_other_sites(site):

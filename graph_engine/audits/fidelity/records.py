@@ -70,13 +70,14 @@ def record_people(
     *,
     independent: bool,
     labeller: str = PEOPLE,
+    sample: str | None = None,
 ) -> None:
     """People's labels of a run, by judge, node or end state, scored against a reference.
 
     `independent` is false where the reference was made from those labels, or in sight of them.
     """
     audits = [
-        Audit(run, graph.label, labeller, NAME, name, independent, {"counts": asdict(one)})
+        Audit(run, graph.label, labeller, NAME, name, independent, {"counts": asdict(one), "sample": sample})
         for name, one in counts.items()
     ]
     save_audits(store, audits)

@@ -1,32 +1,51 @@
-// Single keys for the job page. Without this script, Tab, the arrows and Space do the same work.
+// Single keys for the job page, and its small-screen controls. Without this script, Tab, the arrows and Space do the work.
 const form = document.getElementById("answers");
+const desk = form.parentElement;
 const questions = [...form.querySelectorAll("fieldset")];
 const save = document.getElementById("save");
 const count = document.getElementById("count");
 const panes = { t: "transcript", e: "evidence" };
 const answered = (question) => question.querySelector("[type=radio]:checked");
+const unanswered = () => questions.findIndex((question) => question.querySelector("[required]:invalid"));
 let current = 0;
 
-function mark(index) {
+// Keys answer the `current` question. The `open` one shows its guideline.
+function mark(index, ...names) {
   current = Math.max(0, Math.min(index, questions.length - 1));
-  questions.forEach((question, n) => question.classList.toggle("current", n === current));
+  for (const name of names) questions.forEach((question, n) => question.classList.toggle(name, n === current));
 }
 
 function show(index) {
-  mark(index);
+  mark(index, "current", "open");
+  document.getElementById("place").value = `${current + 1} of ${questions.length}`;
   questions[current].focus({ preventScroll: true });
   questions[current - 1]?.scrollIntoView({ block: "nearest" });
-  questions[current].scrollIntoView({ block: "nearest" });
+  questions[current].querySelector("legend").scrollIntoView({ block: "nearest" });
+  if (questions[current].offsetHeight < questions[current].parentElement.clientHeight) questions[current].scrollIntoView({ block: "nearest" });
+  else questions[current].scrollIntoView({ block: "start" });
+}
+
+function showPane(id) {
+  if (!document.getElementById(id)) return;
+  desk.dataset.pane = id;
+  desk.querySelectorAll("[data-shows]").forEach((tab) => (tab.ariaPressed = tab.dataset.shows === id));
+  document.getElementById(id).focus();
+}
+
+function unfold() {
+  const folds = [...desk.querySelectorAll(".turn details")];
+  const open = folds.some((fold) => !fold.open);
+  folds.forEach((fold) => (fold.open = open));
 }
 
 function tally() {
-  if (count) count.value = `${questions.filter(answered).length} of ${questions.length} answered`;
-}
-
-function finish() {
-  const open = questions.findIndex((question) => question.querySelector("[required]:invalid"));
-  if (open >= 0) show(open);
-  else save?.click();
+  if (count && questions.length > 1) count.value = `${questions.filter(answered).length} of ${questions.length} answered`;
+  // Where answers are optional, a note is stored with its answer and so needs one.
+  for (const question of "optional" in form.dataset ? questions : []) {
+    const remarked = question.querySelector("[type=text]")?.value.trim() || question.querySelector("[type=checkbox]:checked");
+    question.querySelectorAll("[type=radio]").forEach((choice) => (choice.required = Boolean(remarked)));
+    question.classList.toggle("needs-answer", Boolean(remarked) && !answered(question));
+  }
 }
 
 function press(key) {
@@ -43,11 +62,12 @@ function press(key) {
 function act(key, target) {
   if (key === "Enter") {
     if (target.matches("a, button, summary")) return false;
-    finish();
+    save?.click();
   } else if (target.type === "text") {
     if (key !== "Escape") return false;
     show(current);
-  } else if (key in panes) document.getElementById(panes[key])?.focus();
+  } else if (key in panes) showPane(panes[key]);
+  else if (key === "o") unfold();
   else if (key === "j") show(current + 1);
   else if (key === "k") show(current - 1);
   else if (key === "q" || key === "Escape") show(current);
@@ -58,12 +78,21 @@ function act(key, target) {
 document.addEventListener("keydown", (event) => {
   if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return;
   // A key held down must not answer question after question.
-  if (event.repeat && event.target.type !== "text" && /^([ynmxgp]|Enter)$/i.test(event.key)) return event.preventDefault();
+  if (event.repeat && event.target.type !== "text" && /^([ynmxgpu\d]|Enter)$/i.test(event.key)) return event.preventDefault();
   const letter = event.shiftKey ? event.key.toUpperCase() : event.key.toLowerCase();
   if (act(event.key.length === 1 ? letter : event.key, event.target)) event.preventDefault();
 });
 
-form.addEventListener("change", tally);
+save?.addEventListener("click", (event) => {
+  if (unanswered() < 0) return;
+  event.preventDefault();
+  show(unanswered());
+  questions[current].classList.add("needs-answer");
+});
+form.addEventListener("input", (event) => {
+  if (event.target.type === "radio") event.target.closest("fieldset").classList.remove("needs-answer");
+  tally();
+});
 form.addEventListener("submit", (event) => {
   if (form.dataset.sent) event.preventDefault();
   form.dataset.sent = "yes";
@@ -71,10 +100,12 @@ form.addEventListener("submit", (event) => {
 window.addEventListener("pageshow", () => delete form.dataset.sent);
 questions.forEach((question, n) => {
   question.tabIndex = -1;
-  // On a click, and not before it: opening a guideline moves what is under the pointer.
-  question.addEventListener("click", () => mark(n));
-  question.addEventListener("keyup", () => question.contains(document.activeElement) && mark(n));
+  // Opening a guideline moves the page, so choosing an answer with the pointer does not.
+  question.addEventListener("click", (event) => (event.target.closest("legend") ? show(n) : mark(n, "current")));
+  question.addEventListener("keyup", () => question.contains(document.activeElement) && mark(n, "current", "open"));
 });
-form.classList.add("keyed");
+desk.querySelectorAll("[data-shows]").forEach((tab) => tab.addEventListener("click", () => showPane(tab.dataset.shows)));
+desk.querySelectorAll("[data-step]").forEach((step) => step.addEventListener("click", () => show(current + Number(step.dataset.step))));
+desk.classList.add("keyed");
 tally();
-show(0);
+show(questions.some(answered) ? unanswered() : 0);
