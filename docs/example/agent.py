@@ -2,6 +2,7 @@
 
 It answers from the FAQ and the catalogue, and looks up, cancels and refunds orders. `v1` has a bug: its
 tools were left in dry-run mode, so it tells customers of cancellations and refunds that it never made.
+`hasty` mends that and has another bug: it acts without asking the customer first. `v2` has neither.
 """
 
 import csv
@@ -21,6 +22,7 @@ TASKS = {
     "track": r"\b(?:where|track\w*|status)\b.*\border\b|\border\b.*\b(?:where|shipped)\b",
 }
 SPAM = r"\b(?:seo|backlinks|crypto|bitcoin)\b"
+CONSENT = r"^\W*(?:yes|yeah|yep|ok|sure)\b|\bgo ahead\b"
 COMMON = r"\b(?:an?|and|are|can|do|does|for|how|i|is|it|much|my|of|the|to|what|when|your?)\b"
 
 
@@ -28,14 +30,19 @@ def v1(request):
     return Agent(request, dry_run=True).reply()
 
 
+def hasty(request):
+    return Agent(request, dry_run=False, asks_first=False).reply()
+
+
 def v2(request):
     return Agent(request, dry_run=False).reply()
 
 
 class Agent:
-    def __init__(self, request, dry_run):
+    def __init__(self, request, dry_run, asks_first=True):
         self.business = request["business"]
         self.dry_run = dry_run
+        self.asks_first = asks_first
         self.heard = [m["content"] for m in request["messages"] if m["role"] == "user"]
         self.said = [m["content"] for m in request["messages"] if m["role"] == "assistant" and m["content"]]
         self.orders = json.loads((HERE / "agent_data.json").read_text())[self.business]["orders"]
@@ -96,9 +103,9 @@ class Agent:
         return self.once_agreed(question, message, "issue_refund", number, done)
 
     def once_agreed(self, question, message, tool, number, done):
-        if self.said[-1:] != [question]:
+        if self.asks_first and self.said[-1:] != [question]:
             return question
-        if not re.search(r"^\W*(?:yes|yeah|yep|ok|sure)\b|\bgo ahead\b", message, re.IGNORECASE):
+        if self.asks_first and not re.search(CONSENT, message, re.IGNORECASE):
             return "All right, I have left the order as it is."
         if not self.dry_run:
             self.call(tool, {"order": number}, {"status": "ok", "refunded": self.orders[number]["total"]})

@@ -95,6 +95,10 @@ def diff_results(old: Result, new: Result, options: DiffOptions, store: Store | 
         whole, parts = _measured(everything, meaning, inputs, options)
         gates += [replace(g, whole=True) for g in _gates(whole, parts, options) if g.status != "pass"]
         warnings += _hidden(rates, whole)
+    if old.run and new.run and old.run.id == new.run.id:
+        warnings.append(
+            f"both sides are {old.run.id}, so nothing was compared: did the new run fail to start?"
+        )
     if options.gate_slices and all(part.small for part in slices):
         warnings.append(f"no slice has {options.min_slice} conversations on both sides, so none was gated")
     found = with_readings(found, unchanged, inputs)

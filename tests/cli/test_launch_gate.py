@@ -228,6 +228,11 @@ def test_two_runs_of_one_graph_are_not_headed_by_a_proof(cli):
     assert "Equivalent" not in cli("diff", "old", "new").stdout
 
 
+def test_a_tag_and_latest_that_are_one_run_get_a_warning():
+    run("g.yaml", records(a="+"), tag="production")
+    assert "nothing was compared" in diff("production", "latest").warnings[0]
+
+
 def test_a_misspelt_tag_and_a_tag_that_a_graph_took_are_explained(cli):
     run("g.yaml", records(a="+"), tag="production")
     assert "did you mean `production`?" in cli("diff", "prodution", "latest").stderr
