@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from graph_engine.api.asserting import assert_passed as assert_passed
     from graph_engine.api.auditing import fidelity as fidelity
     from graph_engine.api.authoring import check as check
     from graph_engine.api.converting import convert as convert
@@ -80,6 +81,7 @@ _HOMES = {
     "Turn": "conversations.transcript",
     "Verdict": "verdict",
     "aggregate": "api.measuring",
+    "assert_passed": "api.asserting",
     "calibrate": "api.scoring",
     "check": "api.authoring",
     "convert": "api.converting",

@@ -8,8 +8,7 @@ import pytest
 import yaml
 
 import graph_engine
-from graph_engine import InputError, aggregate, diff, run, simulate_agent
-from graph_engine.api.asserting import assert_passed
+from graph_engine import InputError, aggregate, assert_passed, diff, run, simulate_agent
 from tests.support.measuring import POLITE_AND_DONE, chat, on, write, write_conversations
 
 GRAPH = """
