@@ -99,6 +99,8 @@ def diff(
 
 def _check_junit(path: Path, settings: DiffOptions, *inputs: object) -> None:
     require_not_input(path, *inputs)
+    if path.is_dir():
+        raise refuse(f"--junit names the folder `{path}`", "name a file, such as gate.xml")
     if not (settings.max_drop or settings.max_broken):
         raise refuse("--junit has no gate to report", "add --max-broken RATE=N or --max-drop RATE=X")
 

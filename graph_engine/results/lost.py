@@ -17,7 +17,7 @@ _PHRASES = LEFT_OUT | {
     "outage": "where the agent crashed or could not be reached",
     "spoiled": "spoiled by the simulated user",
     "unchecked": "whose simulated user could not be checked",
-    "missing": "complete in the old run and not in the new",
+    "missing": "that only the old run has in full",
 }
 _NOT_LOST = ("no_ai_agent", "outside_period", "not_sampled")
 

@@ -207,6 +207,7 @@ def test_a_check_with_no_gate_is_refused(cli):
     with pytest.raises(InputError, match="could never fail"):
         assert_passed(compare({"a": "+"}, {"a": "-"}))
     assert "no gate to report" in cli("diff", "old", "new", "--junit", "gate.xml").stderr
+    assert "names the folder" in cli("diff", "old", "new", "--max-broken", "r=0", "--junit", ".").stderr
 
 
 def test_an_edit_to_the_metric_alone_is_not_called_better(cli):
