@@ -59,7 +59,8 @@ def fit(
         alone = Graph(base.name, base.version, {name: JudgeUse(base)})
         table = read_labels(labels, alone, excerpt=True)
         ids = set(table.rows.drop_nulls(name)["id"])
-        with _judged(store, record, alone, conversations or [], settings) as run_id:
+        source = [] if conversations is None else conversations
+        with _judged(store, record, alone, source, settings) as run_id:
             sample = Sample(
                 load_result(store, run_id, RateOptions(cluster=settings.cluster), Decider(alone)), table
             )

@@ -90,7 +90,7 @@ def score(
     if run:
         warn_ignored(options, ["map"], "on a stored run")
     with Store(settings.store, create=not run) as store:
-        source = StoredConversations(store, run) if run else conversations or ()
+        source = StoredConversations(store, run) if run else () if conversations is None else conversations
         scored = wait_for(score_conversations(store, loaded, source, settings, progress))
         return written(load_scores(store, scored), out)
 

@@ -134,7 +134,7 @@ def _details(item: dict[str, Any]) -> dict[str, Any]:
 
 
 def _typed(part: dict[str, Any]) -> dict[str, Any]:
-    if part.get("thought") is True:
+    if part.get("thought") is True or part.get("kind") == "thinking":
         return {"type": "thought"}
     if part.get("type"):
         return part
@@ -162,8 +162,8 @@ def _part(part: dict[str, Any]) -> Iterator[Part]:
         if output := first(part, "error", "output", "results"):  # The provider ran it itself.
             yield tool_result(output, call.name, call.id, labelled=bool(part.get("error")))
     elif kind.startswith("tool-") or kind == "dynamic-tool":  # The Vercel AI SDK names the tool in the type.
-        call = as_object(part.get("toolInvocation")) or part
-        yield from call_with_result(call | {"name": call.get("toolName") or kind.removeprefix("tool-")})
+        used = as_object(part.get("toolInvocation")) or part
+        yield from call_with_result(used | {"name": used.get("toolName") or kind.removeprefix("tool-")})
     elif passage := _passage(part):
         yield Turn(Role.TOOL, passage, tool_name=kind)
     elif _is_media(kind):

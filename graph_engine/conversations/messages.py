@@ -28,6 +28,7 @@ TEXT_KEYS = ("content", "parts", "text", "value", "message", "utterance", "body"
 
 _REASONING = re.compile(r"(?:\s*<(think|thinking)>.*?(?:</\1>|\Z))+\s*", re.DOTALL)
 _REASONING_TAG = re.compile(r"<(/?)think(?:ing)?>\s*")
+_CLASS_NAME = re.compile(r"Message(?:Chunk)?$")
 _CALL_KEYS = ("tool_calls", "toolCalls", "function_call", "functionCall")
 _ANSWERED_CALL_KEYS = ("toolInvocations", "tools_called", "toolsCalled")
 _OTHER_CONTENT = (*_CALL_KEYS, *_ANSWERED_CALL_KEYS, "attachments", "refusal", "audio", "reasoning_content")
@@ -76,12 +77,16 @@ def speaker(message: dict[str, Any]) -> Any:
 
 
 def _unwrapped(message: Any) -> Any:
-    """LangChain has three more ways to write a message."""
+    """LangChain has four more ways to write a message."""
     match message:
         case {"lc": _, "id": [*_, str(name)], "kwargs": dict(fields)}:
-            return {"role": name.removesuffix("Chunk").removesuffix("Message")} | fields
+            return {"role": _CLASS_NAME.sub("", name)} | fields
         case {"type": str(role), "data": {"content": _} as fields}:
             return {"role": role} | dict(fields)
+        case {"type": str(name), "content": _} if (role := _CLASS_NAME.sub("", name)) != name and plain(
+            role
+        ) in ROLES:
+            return {"role": role} | message
         case [str(role), str(text)]:
             return {"role": role, "content": text}
     return message

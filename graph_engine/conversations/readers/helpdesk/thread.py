@@ -156,7 +156,7 @@ def _messages(row: Row, conventions: Conventions) -> Iterator[dict[str, Any]]:
 
 def _exchange(row: Row, conventions: Conventions) -> Iterator[dict[str, Any]]:
     """Either side may be blank, as when the agent greets or the customer writes twice."""
-    asked = _message(row, conventions) | {"tool_calls": []}
+    asked: dict[str, Any] = _message(row, conventions) | {"tool_calls": []}
     if as_text(asked["content"]).strip() or asked["attachments"]:
         yield asked
     text, pictures = read_body(as_text(row.cells["agent_text"]))

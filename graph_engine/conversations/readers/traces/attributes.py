@@ -27,7 +27,7 @@ def attributes_of(holder: Record) -> Record:
     """By dotted key. In a table, each attribute has a column of its own."""
     listed = decoded(first(holder, "attributes", "tags", "fields", "values"))
     if isinstance(listed, list):
-        return {as_text(item.get("key")): _value(item.get("value")) for item in objects(listed)}
+        return {as_text(item.get("key")): plain_value(item.get("value")) for item in objects(listed)}
     return _dotted(within(holder | {"attributes": listed}, "attributes"))
 
 
@@ -63,12 +63,12 @@ def _dotted(attributes: Record, prefix: str = "") -> Record:
     return flat
 
 
-def _value(value: Any) -> Any:
+def plain_value(value: Any) -> Any:
     if not isinstance(value, dict):
         return value
     kind, inner = next(((key, item) for key, item in value.items() if item is not None), ("", None))
     if not isinstance(inner, dict):
         return inner
     if plain(kind) == "arrayvalue":
-        return [_value(item) for item in as_list(inner.get("values"))]
+        return [plain_value(item) for item in as_list(inner.get("values"))]
     return attributes_of(inner) if plain(kind) == "kvlistvalue" else inner

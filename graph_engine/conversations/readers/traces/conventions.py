@@ -126,12 +126,15 @@ def _event_messages(events: list[Record]) -> Iterator[Record]:
         match _event_name(event).split("."):
             case ["gen_ai", role, "message"]:
                 body = _body(event)
-                yield {"role": role, "tool_call_id": body.get("id")} | body
+                message = {"role": role, "tool_call_id": body.get("id")} | body
+                yield message | {"role": role} if role == "tool" else message
 
 
 def _body(event: Record) -> Record:
     attributes = event if "event.name" in event else attributes_of(event)
-    return as_object(attributes.get("gen_ai.event.content")) or attributes
+    body = as_object(attributes.get("gen_ai.event.content")) or attributes
+    content = body.get("content")  # Google's libraries put a whole message there, and call all the user's.
+    return body | content | {"content": None} if isinstance(content, dict) and "parts" in content else body
 
 
 def _indexed(attributes: Record, name: str) -> list[Record]:

@@ -114,10 +114,13 @@ def _around_main(calls: list[Call], root: Call | None, resent: set[Hashable]) ->
         return is_returned, call.step.id in quoted, not checks_another, len(call.sent)
 
     main = max(reversed([call for call in calls if call.reply] or calls), key=rank)
+    # Some tracers record only what each call adds, so the chat is known by the last call with a question.
+    opening = next((call for call in reversed(calls[: calls.index(main) + 1]) if call.asked), main)
 
     def is_like_main(call: Call) -> bool:
-        continues = not (call.sent and main.sent and root) or call.asked == main.asked
-        return call.prompt == main.prompt and bool(call.prompt or continues)
+        continues = not (call.asked and opening.sent and root) or call.asked == opening.asked
+        is_prompted_alike = call.prompt in (main.prompt, opening.prompt)
+        return is_prompted_alike and bool(call.prompt or continues)
 
     return main, [call for call in calls if call.step.id in quoted or call.uses_tools or is_like_main(call)]
 

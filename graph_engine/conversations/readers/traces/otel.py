@@ -3,8 +3,15 @@
 from dataclasses import replace
 
 from graph_engine.conversations.failures import is_set
-from graph_engine.conversations.readers.traces.attributes import Record, attributes_of, objects, within
+from graph_engine.conversations.readers.traces.attributes import (
+    Record,
+    attributes_of,
+    objects,
+    plain_value,
+    within,
+)
 from graph_engine.conversations.readers.traces.conventions import PAYLOAD_KEYS, described
+from graph_engine.conversations.readers.traces.repairs import INDEX
 from graph_engine.conversations.readers.traces.step import Step, labels, name_in
 from graph_engine.conversations.values import as_object, as_text, first, plain, unprinted
 
@@ -13,6 +20,7 @@ _TRACE_IDS = ("traceId", "traceID", "trace_id", "context.trace_id")
 _SPAN_IDS = ("spanId", "spanID", "span_id", "context.span_id")
 _STARTS = ("startTimeUnixNano", "start_time_unix_nano", "startTime", "start_time", "timeUnixNano")
 _SESSIONS = ("gen_ai.conversation.id", "session.id", "langfuse.session.id")
+_NOT_CAPTURED = "<elided>"
 _STANDARD = (
     *("gen_ai.", "llm.", "gcp.", "otel.", "http.", "url.", "span.", "server.", "client.", "net"),
     *("telemetry.", "openinference.", "input.mime_type", "output.mime_type", "retrieval.documents"),
@@ -42,12 +50,13 @@ def _step(span: Record, resource: Record) -> Step:
     span = as_object(span.get("context")) | span
     events = objects(first(span, "events", "logs"))
     attributes = attributes_of(span)
+    logged = _logged_event(span, attributes)
     for event in events:
         attributes |= {key: value for key, value in attributes_of(event).items() if key.endswith(".messages")}
     label = as_text(first(span, "span_kind", "spanKind")).lower()
     if label in ("internal", "client", "server"):  # OpenTelemetry's own kinds say nothing of the work.
         label = ""
-    step = described(attributes, events, as_text(span.get("name")), label)
+    step = described(attributes, events + logged, as_text(span.get("name")), label)
     parent = name_in(span, "parentSpanId", "parent_span_id", "parent_id", "parentId")
     status = as_object(span.get("status")) or span
     failed = _has_failed(status, attributes)
@@ -63,7 +72,20 @@ def _step(span: Record, resource: Record) -> Step:
         failed=failed,
         metadata=_own_labels(resource | attributes),
         platform="otel",
+        is_piece=bool(logged),
     )
+
+
+def _logged_event(record: Record, attributes: Record) -> list[Record]:
+    """Some emitters write each message of a call as a log record, with the call's span id."""
+    name, body = record.get("eventName") or attributes.get("event.name"), record.get("body")
+    if not (name and isinstance(body, dict)):
+        return []
+    fields = as_object(plain_value(body)) if "kvlistValue" in body else body
+    if _NOT_CAPTURED in (fields.get("content"), as_object(fields.get("message")).get("content")):
+        return []
+    time = first(record, "timeUnixNano", "observedTimeUnixNano", "time_unix_nano")
+    return [fields | {"event.name": name, INDEX: time}] if fields else []
 
 
 def _own_labels(attributes: Record) -> Record:

@@ -6,7 +6,7 @@ from typing import Any
 from graph_engine.conversations.content import is_item_part, is_part
 from graph_engine.conversations.values import as_list, as_object, as_text, decoded
 
-_INDEX = "gen_ai.message.index"
+INDEX = "gen_ai.message.index"
 _SPEAKER = re.compile(r"^(system|developer|user|assistant|tool|System|Human|AI|Tool): ", re.MULTILINE)
 
 
@@ -21,8 +21,8 @@ def from_lines(prompt: Any) -> list[Any]:
 
 
 def repaired(messages: list[Any]) -> list[Any]:
-    if all(isinstance(message, dict) and as_text(message.get(_INDEX)).isdecimal() for message in messages):
-        messages = sorted(messages, key=lambda message: float(message[_INDEX]))
+    if all(isinstance(message, dict) and as_text(message.get(INDEX)).isdecimal() for message in messages):
+        messages = sorted(messages, key=lambda message: float(message[INDEX]))
     waiting: list[Any] = []
     return [_repaired(message, waiting) if isinstance(message, dict) else message for message in messages]
 

@@ -8,7 +8,7 @@ from datetime import datetime
 from typing import Any, Literal
 
 from graph_engine.conversations.times import parse_time
-from graph_engine.conversations.values import as_name, clean, first
+from graph_engine.conversations.values import as_list, as_name, as_object, clean, first
 from graph_engine.errors import refuse
 
 Kind = Literal["model", "tool", ""]
@@ -42,6 +42,8 @@ class Step:
     metadata: Mapping[str, Any] = field(default_factory=dict)
     platform: str = ""
     project: str = ""
+    is_piece: bool = False
+    """Whether it holds only one message of a model call."""
 
     @property
     def time(self) -> datetime | None:
@@ -54,7 +56,18 @@ class Step:
     def completed_by(self, other: "Step") -> "Step":
         """A step may be written twice: when it starts, and when it ends."""
         known = {item.name: value for item in fields(self) if (value := getattr(other, item.name))}
+        if self.is_piece and not self.id and self.output and other.output:
+            raise refuse(
+                "its log records name no span, so its model calls cannot be told apart", "log span ids"
+            )
+        if self.is_piece and other.is_piece and self.input and other.input:
+            known["input"] = {"messages": _joined(as_object(self.input), as_object(other.input))}
         return replace(self, **known)
+
+
+def _joined(one: dict[str, Any], other: dict[str, Any]) -> list[Any]:
+    earlier = as_list(one.get("messages"))
+    return earlier + [message for message in as_list(other.get("messages")) if message not in earlier]
 
 
 def name_in(record: Mapping[str, Any], *keys: str) -> str:

@@ -1,6 +1,8 @@
 """The steps that tools record, matched with the calls that the model made."""
 
+from collections.abc import Iterator
 from dataclasses import replace
+from itertools import takewhile
 
 from graph_engine.conversations.readers.traces.history import is_reply
 from graph_engine.conversations.readers.traces.payloads import tool_arguments, tool_failed, tool_outcome
@@ -27,7 +29,7 @@ def _step_for(call: ToolCall, turns: list[Turn]) -> Step:
 def with_tools(turns: list[Turn], steps: list[Step]) -> list[Turn]:
     """Adds the results, and the calls, that only a tool's own step records."""
     unclaimed = [call for turn in turns for call in turn.tool_calls]
-    turns = list(turns)
+    turns = list(_paired(turns))
     for step in steps:
         if call := _claim(unclaimed, step):
             _answer(turns, call, step)
@@ -35,8 +37,23 @@ def with_tools(turns: list[Turn], steps: list[Step]) -> list[Turn]:
             call = ToolCall(step.name or "tool", as_text(tool_arguments(step)), step.call_id or step.id)
             call = replace(call, failed=tool_failed(step))
             end = len(turns) - is_reply(turns[-1])
-            turns[end:end] = [Turn(Role.AGENT, tool_calls=(call,)), tool_outcome(step, call.id)]
+            outcome = [tool_outcome(step, call.id)] if step.id or step.output is not None else []
+            turns[end:end] = [Turn(Role.AGENT, tool_calls=(call,)), *outcome]
     return turns
+
+
+def _paired(turns: list[Turn]) -> Iterator[Turn]:
+    """Where a provider has no call ids, a tracer may make up different ones for a call and its result."""
+    made = {call.id for turn in turns for call in turn.tool_calls}
+    answered = {turn.tool_call_id for turn in turns}
+    waiting: list[ToolCall] = []
+    for turn in turns:
+        if turn.role is not Role.TOOL:
+            waiting = [call for call in turn.tool_calls if call.id not in answered]
+        elif waiting and turn.tool_call_id and turn.tool_call_id not in made and not turn.tool_name:
+            call = waiting.pop(0)
+            turn = replace(turn, tool_name=call.name, tool_call_id=call.id)
+        yield turn
 
 
 def _claim(unclaimed: list[ToolCall], step: Step) -> ToolCall | None:
@@ -58,10 +75,11 @@ def _answer(turns: list[Turn], call: ToolCall, step: Step) -> None:
         caller = turns[position - 1]
         calls = (replace(made, failed=True) if made is call else made for made in caller.tool_calls)
         turns[position - 1] = replace(caller, tool_calls=tuple(calls))
-    for turn in turns[position:]:
-        if turn.role is Role.TOOL and (turn.tool_call_id == call.id or not turn.tool_call_id):
+    following = len(list(takewhile(lambda turn: turn.role is Role.TOOL, turns[position:])))
+    for distance, turn in enumerate(turns[position:]):
+        could_be = not turn.tool_call_id and (distance < following or turn.tool_name in ("", call.name))
+        if turn.role is Role.TOOL and (could_be or (call.id and turn.tool_call_id == call.id)):
             return
-    while position < len(turns) and turns[position].role is Role.TOOL:
-        position += 1
+    position += following
     if step.output is not None or step.error:
         turns.insert(position, tool_outcome(step, call.id))

@@ -107,8 +107,7 @@ class Trace:
         if any(asked in _unanswered(call.sent)[:-1] for call in self.spoken):
             return {asked}
         wrapped = {call.asked for call in self.spoken if asked in call.asked}
-        is_whole = self._encloses(self.root.step, self.calls)
-        return wrapped or {call.asked for call in self.spoken[:1] if is_whole}
+        return wrapped or {call.asked for call in self.spoken[:1] if self._is_whole()}
 
     def _encloses(self, outer: Step, calls: list[Call]) -> bool:
         """Langfuse's own record of a trace has no id, and encloses everything."""
@@ -151,20 +150,27 @@ class Trace:
 
     def _with_prompts_apart(self, turns: list[Turn]) -> list[Turn]:
         """After the customer's words, an application may add its own, or a tool's, in the customer's role."""
-        if not self.root or not self._encloses(self.root.step, self.calls):
-            return turns
-        own = {turn.text for turn in self.root.sent}
+        opening = self.spoken[0].sent if self.spoken else []
+        own = {turn.text for turn in opening}
+        asked = next((turn for turn in reversed(turns) if self.root and turn.text == self.root.asked), None)
+        if self.root:
+            own = own - set(_unanswered(opening)[1:]) | {turn.text for turn in self.root.sent}
         outputs = [text for step in self.tools if len(text := as_text(step.output)) >= _SHORTEST_QUOTE]
-        asked = max(
-            (n for n, turn in enumerate(turns, 1) if turn.text == self.root.asked), default=len(turns)
-        )
-        apart = turns[:asked]
-        for turn in turns[asked:]:
-            is_added = turn.role is Role.CUSTOMER and turn.text.strip() and turn.text not in own
-            if is_added and (not any(map(is_reply, apart[asked:])) or any(o in turn.text for o in outputs)):
-                turn = replace(turn, role=Role.SYSTEM)
+        apart: list[Turn] = []
+        is_answering = False
+        for turn in turns:
+            if turn.role is Role.CUSTOMER and self.root and turn.text == self.root.asked:
+                is_answering = self._is_whole() and turn is asked
+            elif turn.role is Role.AGENT:
+                is_answering = bool(turn.tool_calls)
+            elif turn.role is Role.CUSTOMER and turn.text.strip() and turn.text not in own:
+                is_relayed = self._is_whole() and any(output in turn.text for output in outputs)
+                turn = replace(turn, role=Role.SYSTEM) if is_answering or is_relayed else turn
             apart.append(turn)
         return apart
+
+    def _is_whole(self) -> bool:
+        return self.root is not None and self._encloses(self.root.step, self.calls)
 
 
 def _readable(steps: Iterable[Step]) -> Iterator[Call]:
