@@ -46,9 +46,9 @@ def _advice(status: Data) -> str:
     advice = (
         f"About {most:,} more would give a useful interval for {'NDR' if len(needs) == 1 else 'each NDR'}"
     )
-    advice += f", and {least:,} more for the nearest." if least < most else "."
+    advice += f". Some need as few as {least:,}." if least < most else "."
     return advice + (
-        f" This run has {left:,} left to label, so that takes a larger run." if most > left else ""
+        f" This run has {left:,} left to label, so you would need a larger run." if most > left else ""
     )
 
 

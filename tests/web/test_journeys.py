@@ -68,7 +68,7 @@ def test_answers_outlast_a_reload_and_a_new_token_and_can_be_corrected(visit):
     visit.start(chats(2), "ann")
     visit.answer(polite="no")
     visit.page.reload()
-    assert visit.chosen == ["no"]
+    assert visit.chosen == ["no"] and "unsaved answers are back" in visit.page.inner_text("main")
 
     visit.answer(done="yes")
     token = visit.review.token("ann")

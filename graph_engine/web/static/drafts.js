@@ -6,7 +6,9 @@
   const fields = [...form.querySelectorAll("input:not([type=hidden])")];
   const property = (field) => (field.type === "text" ? "value" : "checked");
 
-  JSON.parse(sessionStorage.getItem(name))?.forEach((kept, n) => (fields[n][property(fields[n])] = kept));
+  const draft = JSON.parse(sessionStorage.getItem(name));
+  draft?.forEach((kept, n) => (fields[n][property(fields[n])] = kept));
+  document.getElementById("restored").hidden = !draft;
   form.addEventListener("input", () => {
     sessionStorage.setItem(name, JSON.stringify(fields.map((field) => field[property(field)])));
   });
