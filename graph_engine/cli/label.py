@@ -47,7 +47,7 @@ def label(
             _serve(labelling, port)
         found = labelling.status()
     summary = map(text, labelling_summary(found))
-    details = ["", show_listings(precision_listing(found)), "", text(f"Next: {next_command(found)}")]
+    details = [show_listings(precision_listing(found)), "", text(f"Next: {next_command(found)}")]
     return Output(found, Group(*summary, *(details if found["labelled"] else ())), warnings=found["warnings"])
 
 

@@ -10,6 +10,7 @@ from graph_engine.report.text import grid, heading, indented, percent, text
 from graph_engine.review.adjudications import Adjudication, AdjudicationKind
 from graph_engine.review.golden import TIERS
 from graph_engine.review.items import ReviewItem
+from graph_engine.review.waiting import JOBS
 from graph_engine.review.workflows import MEASURES
 from graph_engine.store.reviews.samples import Stage
 
@@ -69,8 +70,6 @@ def sample_listing(samples: Sequence[Data]) -> Listing:
             *(_done(one["done"][stage], left) for stage, left in one["pending"].items()),
             f"{one['contested']:,}",
             f"{one['done']['override']:,}",
-            ", ".join(dict.fromkeys(name for names in one["waits_for"].values() for name in names))
-            or ("nobody can go on" if any(one["pending"].values()) else ""),
         ]
         for one in samples
     ]
@@ -83,9 +82,17 @@ def sample_listing(samples: Sequence[Data]) -> Listing:
         "audits",
         "contested",
         "overridden",
-        "waits for",
     ]
-    return Listing("Samples", "", header, rows)
+    return Listing("Samples", " ".join(filter(None, map(_waits_for, samples))), header, rows)
+
+
+def _waits_for(sample: Data) -> str:
+    stages = [
+        f"{JOBS[Stage(stage)]} ({' or '.join(sample['waits_for'][stage]) or 'nobody can take them'})"
+        for stage, count in sample["pending"].items()
+        if count
+    ]
+    return f"{sample['sample']} waits for {', '.join(stages)}." if stages else ""
 
 
 def people_listing(people: Sequence[Data]) -> Listing:

@@ -79,7 +79,25 @@ def confusion(
     cells = (found & real, ~found & real, found & ~real, ~found & ~real)
     tp, fn, fp, tn = (int(np.count_nonzero(cell & (weight > 0))) for cell in cells)
     right = share(found == real, np.ones_like(real))
-    return Confusion(tp, fn, fp, tn, share(found, real), share(found, ~real), share(real, found), right)
+    tpr, fpr = (_allow_for_unseen(share(found, among), found, among, weight) for among in (real, ~real))
+    return Confusion(tp, fn, fp, tn, tpr, fpr, share(real, found), right)
+
+
+def _allow_for_unseen(
+    share: Proportion | None, said: Flags, among: Flags, weights: Numbers
+) -> Proportion | None:
+    """Where a class has one verdict throughout, an exception would weigh what the other verdict's rows do.
+
+    In a sample that favours rare verdicts, one miss can outweigh all the defects that were found.
+    """
+    if share is None or len(seen := np.unique(said[among & (weights > 0)])) > 1:
+        return share
+    relative = weights / weights.max()
+    other = relative[said != seen[0]]
+    if not other @ other:
+        return share
+    size = float(relative[among].sum() * other.sum() / (other @ other))
+    return Proportion(share.value, size) if 0 < size < share.size else share
 
 
 def weighted_share(hits: Flags, weights: Numbers, clusters: ArrayLike | None = None) -> Proportion | None:

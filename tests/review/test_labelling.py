@@ -21,10 +21,11 @@ def work(labelling, note=""):
 
 
 def test_the_corrected_rate_is_unbiased_wherever_the_person_stops(tmp_path):
-    for rows in simulate(tmp_path / "graph.yaml", 40, (25, 120)).partition_by("stop"):
+    for rows in simulate(tmp_path / "graph.yaml", 40, (25, 100)).partition_by("stop"):
         corrected = rows["corrected"].drop_nulls()
         assert abs(corrected.mean() - TRUE_RATE) < 3 * corrected.std() / len(corrected) ** 0.5
         assert rows["covered"].mean() >= 0.9 and rows["total"].mean() == pytest.approx(1, abs=0.1)
+        assert rows["ndr_covered"].mean() >= 0.9
         assert rows["unweighted"].mean() < TRUE_RATE - 0.1 and rows["defects"].mean() > 2 * DEFECTS["polite"]
 
 

@@ -34,6 +34,7 @@ def test_a_sample_that_everyone_passed_on_says_so_and_the_advice_frees_it(review
     assert "review stop" in cli("review", "report").stderr
     pass_everything("ann")
     assert (review.status()[0]["waits_for"]["first"], review.status()[0]["warnings"]) == (["bob"], [])
+    assert "waits for first reviews (bob)." in cli("review", "status").stdout
     pass_everything("bob")
     for command in ("status", "stop"):
         assert (
