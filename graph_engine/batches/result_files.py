@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from graph_engine.errors import Location, RunStopped
-from graph_engine.models.replies import read_json, status_within
+from graph_engine.models.replies import answer_text, read_json, status_within
 from graph_engine.models.settings import EndpointSettings
 from graph_engine.models.statuses import explain_status
 from graph_engine.models.usage import MAX_REPLY_BYTES, CallFailed, reply_too_large
@@ -48,8 +48,8 @@ class ResultLine:
     def reply(self) -> str | None:
         """What the model said, without the ids and times in which two copies of a result differ."""
         match self.body.get("choices"):
-            case [{"message": {"content": str(content)}}] if self._status == 200:
-                return content
+            case [{"message": dict()} as choice] if self._status == 200:
+                return answer_text(choice) or None
         return None
 
     def completion(self, model: EndpointSettings) -> dict[str, Any]:

@@ -3,6 +3,7 @@ evidence, question."""
 
 import json
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
@@ -111,7 +112,7 @@ class Prompts:
         return self.ending_with(tail, evidence=judge.evidence, trial=question.trial)
 
     def for_asks(self) -> Prompt:
-        return self.ending_with(self._render("asks"), evidence=False)
+        return replace(self.ending_with(self._render("asks"), evidence=False), worth_caching=False)
 
     def ending_with(self, tail: str, *, evidence: bool, trial: int = 0) -> Prompt:
         shared = (self._transcript, self._evidence) if evidence else (self._transcript,)

@@ -2,8 +2,11 @@
 
 from typing import Any
 
-from graph_engine.models.settings import EndpointSettings, Price
+from graph_engine.models.settings import OPENAI_URL, EndpointSettings, Price
 from graph_engine.models.usage import Usage
+
+_REGIONAL_SURCHARGE = 1.1
+"""For OpenAI's regional hosts, as LiteLLM's price table has it. genai-prices does not know them."""
 
 
 class Pricer:
@@ -16,37 +19,49 @@ class Pricer:
 
     def read(self, completion: dict[str, Any]) -> Usage:
         sent = _count(completion, "usage", "prompt_tokens")
-        cached = min(sent, _count(completion, "usage", "prompt_tokens_details", "cached_tokens"))
+        hits = _count(completion, "usage", "prompt_tokens_details", "cached_tokens")
+        cached = min(sent, hits or _count(completion, "usage", "prompt_cache_hit_tokens"))
         written = min(
             sent - cached, _count(completion, "usage", "prompt_tokens_details", "cache_write_tokens")
         )
-        output = _count(completion, "usage", "completion_tokens")
+        # xAI counts reasoning in the total alone, and OpenAI in the completion too.
+        rest = _count(completion, "usage", "total_tokens") - sent if sent else 0
+        output = max(_count(completion, "usage", "completion_tokens"), rest)
         if not sent + output:
             return Usage(unmetered=1)
         if price := self._settings.price:
             return Usage(0, sent, cached, output, _at_price(price, sent, cached, written, output))
-        return Usage(0, sent, cached, output, self._at_list_price(sent, cached, written, output))
+        cost = self._at_list_price(sent, cached, written, output, self._price_context(completion))
+        return Usage(0, sent, cached, output, cost)
 
-    def _at_list_price(self, sent: int, cached: int, written: int, output: int) -> float | None:
-        if not self._may_be_listed or self._settings.address.is_local:
+    def _price_context(self, completion: dict[str, Any]) -> dict[str, str]:
+        if self._batch:
+            return {"processing": "batch"}
+        # The reply says which tier served it, which may not be the one that was asked for.
+        tier = completion.get("service_tier") or self._settings.parameters.get("service_tier")
+        return {"service_tier": tier} if isinstance(tier, str) else {}
+
+    def _at_list_price(
+        self, sent: int, cached: int, written: int, output: int, context: dict[str, str]
+    ) -> float | None:
+        address = self._settings.address
+        if not self._may_be_listed or address.is_local:
             return None
         import genai_prices
 
         tokens = genai_prices.Usage(
             input_tokens=sent, cache_read_tokens=cached, cache_write_tokens=written, output_tokens=output
         )
+        url = OPENAI_URL if address.is_openai else address.public
         try:
-            url = self._settings.address.public
             price = genai_prices.calc_price(
-                tokens,
-                self._settings.model,
-                provider_api_url=url,
-                price_context={"processing": "batch"} if self._batch else None,
+                tokens, self._settings.model, provider_api_url=url, price_context=context
             )
-            return float(price.total_price)
         except LookupError:
             self._may_be_listed = False
             return None
+        is_regional = address.host.endswith(".api.openai.com")
+        return float(price.total_price) * (_REGIONAL_SURCHARGE if is_regional else 1)
 
 
 def _at_price(price: Price, sent: int, cached: int, written: int, output: int) -> float:

@@ -2,6 +2,7 @@
 
 import json
 import re
+from contextlib import suppress
 from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
@@ -25,10 +26,9 @@ def read_json(text: str) -> dict[str, Any]:
 
 
 def read_answer(completion: dict[str, Any], schema: type[T]) -> T:
-    text = _unwrap(_content(completion))
-    _require_one_object(text)
+    answer = _one_object(_unwrap(_content(completion)))
     try:
-        return schema.model_validate_json(text)
+        return schema.model_validate_json(json.dumps(answer))
     except ValidationError as error:
         faults = (f"{'.'.join(map(str, each['loc'])) or 'answer'}: {each['msg']}" for each in error.errors())
         raise CallFailed("wrong_schema", "; ".join(faults)) from None
@@ -42,6 +42,30 @@ def status_within(completion: dict[str, Any]) -> int | None:
     return None
 
 
+def answer_text(choice: dict[str, Any]) -> str:
+    """The model's answer without its thinking. It is empty if the message holds none."""
+    message = choice["message"]
+    content = message.get("content")
+    if isinstance(content, list):
+        content = "".join(map(_text_of_part, content))
+    if isinstance(content, str) and content.strip():
+        return content
+    # Some servers file the whole answer as reasoning. An object amid other words could be a draft.
+    thought = message.get("reasoning_content") or message.get("reasoning")
+    if choice.get("finish_reason") == "stop" and isinstance(thought, str):
+        with suppress(CallFailed):
+            if isinstance(_one_object(thought.strip()), dict):
+                return thought
+    return ""
+
+
+def _text_of_part(part: object) -> str:
+    match part:
+        case {"type": "text", "text": str(text)}:
+            return text
+    return ""
+
+
 def _content(completion: dict[str, Any]) -> str:
     match completion.get("choices"):
         case [{"finish_reason": "content_filter"}]:
@@ -50,9 +74,9 @@ def _content(completion: dict[str, Any]) -> str:
             raise CallFailed("refusal", f"the model refused: {refusal}")
         case [{"finish_reason": "length"}]:
             raise CallFailed("length", "the answer was cut off; allow more output tokens, or a larger window")
-        case [{"message": {"content": str(content)}}] if content.strip():
-            return content
-        case [{"message": dict()}]:
+        case [{"message": dict()} as choice]:
+            if text := answer_text(choice):
+                return text
             raise CallFailed("empty_answer", "the model's message holds no text")
     raise CallFailed("no_choices", "the reply does not hold one message from the model")
 
@@ -66,21 +90,24 @@ def _unwrap(content: str) -> str:
     return fenced[1].strip() if fenced else text
 
 
-def _require_one_object(text: str) -> None:
+def _one_object(text: str) -> object:
     try:
-        _, end = _DECODER.raw_decode(text)
+        answer, end = _DECODER.raw_decode(text)
     except (ValueError, RecursionError):
         raise CallFailed("not_json", "the answer is not a JSON object") from None
     if "{" in text[end:]:
         raise CallFailed("several_answers", "the answer holds more than one JSON object")
     if end < len(text):
         raise CallFailed("not_json", "text follows the JSON object")
+    return answer
 
 
-def _refuse_repeats(pairs: list[tuple[str, Any]]) -> None:
+def _refuse_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     # Parsers keep the last value of a repeated key, which would pick between a yes and a no.
     if len(dict(pairs)) < len(pairs):
         raise CallFailed("repeated_key", "the answer gives a field twice")
+    return dict(pairs)
 
 
-_DECODER = json.JSONDecoder(object_pairs_hook=_refuse_repeats)
+# Not strict, so that a string may hold a raw line break.
+_DECODER = json.JSONDecoder(object_pairs_hook=_refuse_repeats, strict=False)

@@ -10,12 +10,13 @@ from typing import TYPE_CHECKING, Any, Literal
 from graph_engine.errors import InputError, Problem
 from graph_engine.fingerprint import fingerprint
 from graph_engine.models.address import HIDDEN, SECRET_NAME, Address
+from graph_engine.models.special_tokens import break_special_tokens
 from graph_engine.models.tokens import fewest_tokens, likely_tokens
 
 if TYPE_CHECKING:
     from pydantic import BaseModel
 
-_OPENAI_URL = "https://api.openai.com/v1"
+OPENAI_URL = "https://api.openai.com/v1"
 _RESERVED = ("model", "messages", "response_format", "stream", "n", "tools", "truncate_prompt_tokens")
 _POSITIVE = ("concurrency", "timeout", "requests_per_minute", "tokens_per_minute", "context_window")
 _MOST_BREAKPOINTS = 4
@@ -53,7 +54,7 @@ class EndpointSettings:
 
     def __post_init__(self) -> None:
         # The URL is settled here, so that a copy in another process means the same endpoint.
-        url = self.base_url or os.environ.get("OPENAI_BASE_URL") or _OPENAI_URL
+        url = self.base_url or os.environ.get("OPENAI_BASE_URL") or OPENAI_URL
         object.__setattr__(self, "address", Address(url.strip(), self.api_key_env))
         object.__setattr__(self, "parameters", dict(self.parameters))
         if problems := self._problems():
@@ -85,6 +86,15 @@ class EndpointSettings:
         """Whether the provider is known never to cut a prompt."""
         return self.address.is_openai or self.address.is_azure
 
+    @cached_property
+    def may_read_special_tokens(self) -> bool:
+        """Whether a typed `<|im_start|>` could start a real turn, as on many hosts of open-weight models."""
+        return not self.address.is_openai
+
+    @property
+    def takes_breakpoints(self) -> bool:
+        return "prompt_cache_options" in self.provider_parameters
+
     def _problems(self) -> list[Problem]:
         problems = [
             Problem(f"{name.replace('_', ' ')} is {value}", "give a number above 0")
@@ -110,6 +120,8 @@ class Prompt:
     question: str
     trial: int = 0
     """It is not sent. It tells apart the requests of a batch that ask the same thing again."""
+    worth_caching: bool = True
+    """False where no later call could read the cache, whose key includes the reply's schema."""
 
     @property
     def text(self) -> str:
@@ -134,10 +146,11 @@ class Prompt:
 def request_body(settings: EndpointSettings, prompt: Prompt, schema: "type[BaseModel]") -> dict[str, Any]:
     """Exactly what is posted to the endpoint."""
     parameters = settings.provider_parameters
+    content = _user_content(prompt, settings)
     # One user message: a server short of room drops whole earlier messages without a word.
     messages = [
         {"role": "system", "content": _encodable(prompt.system)},
-        {"role": "user", "content": _user_content(prompt, "prompt_cache_options" in parameters)},
+        {"role": "user", "content": content},
     ]
     if settings.mode == "prompted":
         from graph_engine.models.prompted import with_schema
@@ -153,12 +166,14 @@ def _without_secrets(parameters: Mapping[str, Any]) -> dict[str, Any]:
     return {**parameters, **inner, **dict.fromkeys(filter(SECRET_NAME.search, parameters), HIDDEN)}
 
 
-def _user_content(prompt: Prompt, breakpoints: bool) -> str | list[dict[str, Any]]:
+def _user_content(prompt: Prompt, settings: EndpointSettings) -> str | list[dict[str, Any]]:
     texts = [*(_encodable(part) + "\n\n" for part in prompt.shared if part), _encodable(prompt.question)]
-    if not breakpoints:
+    if settings.may_read_special_tokens:
+        texts = list(map(break_special_tokens, texts))
+    if not settings.takes_breakpoints:
         return "".join(texts)
     parts: list[dict[str, Any]] = [{"type": "text", "text": text} for text in texts]
-    for part in parts[:-1][-_MOST_BREAKPOINTS:]:
+    for part in parts[:-1][-_MOST_BREAKPOINTS:] if prompt.worth_caching else ():
         part["prompt_cache_breakpoint"] = {"mode": "explicit"}
     return parts
 

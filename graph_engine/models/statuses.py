@@ -8,10 +8,18 @@ from graph_engine.models.replies import read_json
 from graph_engine.models.settings import EndpointSettings
 from graph_engine.models.usage import CallFailed
 
-_QUOTA = re.compile(r"insufficient_quota|credit_balance_exhausted|spend_limit_exceeded|billing_")
-_NO_CREDIT = re.compile(r"credit balance|insufficient (credit|balance|funds)|quota.*per ?day", re.IGNORECASE)
+_QUOTA = re.compile(
+    r"insufficient_quota|credit_balance_exhausted|(spend|usage)_limit_(exceeded|reached)|billing_"
+    r"|blocked_api_access"
+)
+_NO_CREDIT = re.compile(
+    r"credit balance|insufficient (credit|balance|funds)|quota.*per ?day|specified (\w+ )?API usage limits",
+    re.IGNORECASE,
+)
+_IN_FLIGHT_BUDGET = "openrouter_in_flight_budget"
+"""Credit that calls in flight hold, and give back when they end."""
 _FILTER = re.compile(r"content_filter|content_policy|invalid_prompt")
-_MODERATION = re.compile(r"\b(was|been) flagged\b", re.IGNORECASE)
+_MODERATION = re.compile(r"\b(was|been) flagged\b|^Request blocked", re.IGNORECASE)
 _OUTPUT_LIMITS = ("max_tokens", "max_completion_tokens")
 _OVERFLOW = re.compile(
     r"context[ _](length|size|window)|(prompt|input) is too long|string_above_max_length"
@@ -27,7 +35,9 @@ def explain_status(status: int, text: str, settings: EndpointSettings) -> CallFa
     kind = f"{error.get('type')} {error.get('code')}"
     message = " ".join(settings.address.scrub(str(error.get("message") or text)).split())[:500]
     said = f"HTTP {status}: {message}" if message else f"HTTP {status}"
-    if status == 402 or _QUOTA.search(kind) or _NO_CREDIT.search(f"{message} {error.get('details')}"):
+    if _limit_source(error) == _IN_FLIGHT_BUDGET:
+        return CallFailed("rate_limited", said, text)
+    if _has_no_quota(status, error, kind, message):
         return stop(settings, f"has no quota left ({said})", "add credit, or raise the spending limit")
     parameter = str(error.get("param") or "")
     # An output limit that is too high for the model is refused in words that sound like a long prompt.
@@ -49,9 +59,25 @@ def _error_in(text: str) -> dict[str, Any]:
     return error if isinstance(error, dict) else {"message": error}
 
 
+def _limit_source(error: dict[str, Any]) -> object:
+    """Which of OpenRouter's budgets is spent."""
+    metadata = error.get("metadata")
+    return metadata.get("limit_source") if isinstance(metadata, dict) else None
+
+
+def _has_no_quota(status: int, error: dict[str, Any], kind: str, message: str) -> bool:
+    if status == 402 or (status == 403 and _limit_source(error)):
+        return True
+    details = error.get("details")
+    code = details.get("error_code") if isinstance(details, dict) else None
+    return bool(_QUOTA.search(f"{kind} {code}") or _NO_CREDIT.search(f"{message} {details}"))
+
+
 def _cause(status: int, kind: str, message: str) -> str | None:
     if _FILTER.search(kind) or _MODERATION.search(message):
         return "content_filter"
+    if "json_validate_failed" in kind:  # Groq checks the answer itself, and another sample may pass.
+        return "not_json"
     if status == 429:
         # A prompt of more tokens than a whole minute allows will never get through.
         return "too_long" if message.startswith("Request too large") else "rate_limited"

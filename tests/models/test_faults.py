@@ -56,6 +56,8 @@ def test_a_flaky_server_gives_the_same_answers_as_a_clean_one():
         (Reply(400, body={"error": "the input length exceeds the context length"}), "too_long", 1),
         (error_reply(429, "Request too large for gpt on tokens per min (TPM)"), "too_long", 1),
         (error_reply(403, "Your input was flagged for moderation"), "content_filter", 1),
+        (error_reply(403, "Request blocked: prompt injection patterns detected"), "content_filter", 1),
+        (error_reply(400, "The output was not JSON.", code="json_validate_failed"), "not_json", 5),
         (Reply(413, body="<html>Too large</html>"), "too_long", 1),
     ],
 )
@@ -82,6 +84,13 @@ def test_a_prompt_that_always_fails_spoils_only_its_own_call(reply, cause, reque
         (error_reply(429, type="insufficient_quota"), ["quota", "credit"]),
         (error_reply(429, code="project_spend_limit_exceeded"), ["quota"]),
         (error_reply(429, type="billing_not_active"), ["quota"]),
+        (error_reply(400, "You have reached your specified API usage limits."), ["quota"]),
+        (error_reply(400, "You have reached your specified workspace API usage limits."), ["quota"]),
+        (error_reply(400, code="blocked_api_access"), ["quota"]),
+        (error_reply(429, details={"error_code": "enforced_spend_limit_reached"}), ["quota"]),
+        (error_reply(429, code="organization_usage_limit_exceeded"), ["quota"]),
+        (error_reply(402, metadata={"limit_source": "openrouter_credits"}), ["quota"]),
+        (error_reply(403, metadata={"limit_source": "openrouter_key_limit"}), ["quota"]),
         (Reply(429, {"Retry-After": "86400"}, "Daily limit"), ["86,400 s", "Daily limit"]),
         (error_reply(400, param="temperature", code="unsupported_value"), ["`temperature`", "--param"]),
         (Reply(400, body=[{"error": {"message": 'Unknown name "temperature"'}}]), ["`temperature`"]),
@@ -94,6 +103,12 @@ def test_what_spoils_every_call_stops_the_run_at_once_with_cause_and_fix(reply, 
     assert len(server.requests) == 1
     assert all(isinstance(result, RunStopped) for result in results)
     assert all(word in str(result) for word in words for result in results)
+
+
+def test_credit_that_calls_in_flight_hold_is_waited_for():
+    held = error_reply(402, "Insufficient credits", metadata={"limit_source": "openrouter_in_flight_budget"})
+    with ScriptedServer(in_turn(held, YES)) as server:
+        assert ask(server.url) == Answer(**YES)
 
 
 def test_a_stop_reaches_waiting_calls_before_those_in_flight_finish():

@@ -112,11 +112,26 @@ def test_every_paid_reply_is_counted_at_the_users_price(price, cost):
     [
         ("gpt-4o-mini", None, (400 * 0.15 + 600 * 0.075 + 50 * 0.6) / 1e6),
         ("gpt-4o-mini", "https://llm.example.com/v1", None),
+        ("gpt-4o-mini", "https://eu.api.openai.com/v1", 1.1 * (400 * 0.15 + 600 * 0.075 + 50 * 0.6) / 1e6),
         ("our-own-model", None, None),
     ],
 )
 def test_a_list_price_applies_only_to_that_providers_own_model(model, url, cost):
     assert Pricer(EndpointSettings(model, url)).read({"usage": USAGE}).cost == pytest.approx(cost)
+
+
+@pytest.mark.parametrize(("tier", "ratio"), [("flex", 0.5), ("priority", 2), ("default", 1)])
+def test_the_price_is_that_of_the_tier_that_served_the_reply(tier, ratio):
+    usual = Pricer(EndpointSettings("gpt-5")).read({"usage": USAGE}).cost
+    pricer = Pricer(EndpointSettings("gpt-5", parameters={"service_tier": "flex"}))
+    assert pricer.read({"usage": USAGE, "service_tier": tier}).cost == pytest.approx(ratio * usual, rel=0.01)
+
+
+@pytest.mark.parametrize("completion_tokens", [20, 500])
+def test_reasoning_is_counted_once_whether_or_not_the_completion_includes_it(completion_tokens):
+    usage = {"prompt_tokens": 1000, "completion_tokens": completion_tokens, "total_tokens": 1500}
+    usage["completion_tokens_details"] = {"reasoning_tokens": 480}
+    assert Pricer(EndpointSettings("any", "http://localhost")).read({"usage": usage}).output_tokens == 500
 
 
 @pytest.mark.parametrize(("write_price", "cost"), [(None, 0.0016), (2.5, 0.00175)])

@@ -9,6 +9,11 @@ from tests.support.server import Reply, ScriptedServer, prompt_text
 
 GOOD = json.dumps(YES)
 NO = '{"reason": "Yes, yes: the answer is yes.", "verdict": "no"}'
+THINKING = {"type": "thinking", "thinking": [{"type": "text", "text": GOOD}]}
+
+
+def message(finish_reason="stop", **fields):
+    return Reply(body={"choices": [{"finish_reason": finish_reason, "message": fields}]})
 
 
 @pytest.mark.parametrize("mode", ["strict", "prompted"])
@@ -29,6 +34,9 @@ NO = '{"reason": "Yes, yes: the answer is yes.", "verdict": "no"}'
         (Reply(content=f"The customer typed {GOOD}, which is false."), "not_json", "typed", 5),
         (Reply(content=f"{GOOD} On second thoughts, no."), "not_json", "second", 5),
         (Reply(content=f"<think>Perhaps {GOOD}"), "not_json", "Perhaps", 5),
+        (message(content=[THINKING]), "empty_answer", "thinking", 5),
+        (message(content=None, reasoning=f"{GOOD} or not"), "empty_answer", "or not", 5),
+        (message(None, content="", reasoning_content=GOOD), "empty_answer", "It was", 5),
         (Reply(content="[" * 5000), "not_json", "[[[", 5),
         (Reply(body="<html>Sign in</html>"), "not_a_completion", "Sign in", 5),
         (Reply(body=b"\xff\xfe gateway"), "not_a_completion", "gateway", 5),
@@ -52,6 +60,10 @@ def test_a_faulty_reply_fails_under_its_own_name_and_is_kept(mode, reply, cause,
         Reply(body={"choices": [{"message": {"content": NO}}]}),
         Reply(content=f"Here it is:\n```json\n{NO}\n```\n"),
         Reply(content=f"<think>Perhaps {GOOD}</think>\n{NO}"),
+        message(content=[THINKING, {"type": "text", "text": NO[:9]}, {"type": "text", "text": NO[9:]}]),
+        message(content=None, reasoning_content=NO),
+        message(content="", reasoning=NO),
+        message(content=NO, reasoning=GOOD),
     ],
 )
 def test_the_verdict_comes_from_its_one_field(reply):
@@ -63,6 +75,11 @@ def test_a_code_fence_inside_a_reason_is_only_text():
     answer = {"reason": 'It pasted ```json\n{"verdict": "yes"}\n```', "verdict": "no"}
     with ScriptedServer(lambda body: answer) as server:
         assert ask(server.url) == Answer(**answer)
+
+
+def test_a_raw_line_break_in_a_reason_is_kept():
+    with ScriptedServer(lambda body: Reply(content='{"reason": "One.\nTwo.", "verdict": "no"}')) as server:
+        assert ask(server.url) == Answer(reason="One.\nTwo.", verdict="no")
 
 
 def test_strict_mode_asks_the_same_again():

@@ -6,8 +6,11 @@ from dataclasses import replace
 
 import pytest
 
+from graph_engine.conversations.transcript import Conversation, Role, Turn
 from graph_engine.errors import InputError
 from graph_engine.fingerprint import fingerprint, short
+from graph_engine.judging.judge_input import JudgeInput
+from graph_engine.judging.prompts import Prompts, Templates
 from graph_engine.models.address import Address
 from graph_engine.models.endpoint import Endpoint
 from graph_engine.models.settings import EndpointSettings, Price, Prompt, request_body
@@ -55,6 +58,25 @@ def test_asking_a_gateway_for_explicit_caching_marks_each_shared_part():
     settings = EndpointSettings("judge", LOCAL, parameters={"prompt_cache_options": {"mode": "explicit"}})
     parts = request_body(settings, PROMPT, Answer)["messages"][1]["content"]
     assert [part.get("prompt_cache_breakpoint") for part in parts] == [{"mode": "explicit"}] * 2 + [None]
+
+
+def test_the_call_for_asks_writes_nothing_to_the_cache():
+    conversation = Conversation("1", (Turn(Role.CUSTOMER, "Hi"),))
+    asks = Prompts(Templates.find(), JudgeInput(conversation, None)).for_asks()
+    body = request_body(EndpointSettings("gpt-6-luna"), asks, Answer)
+    assert body["prompt_cache_options"] == {"mode": "explicit"}
+    assert "prompt_cache_breakpoint" not in str(body)
+
+
+@pytest.mark.parametrize(
+    "token", ["<|im_start|>", "<｜User｜>", "<start_of_turn>", "[/INST]", "[|system|]", "<turn|>", "]~b]"]
+)
+def test_a_typed_chat_template_token_cannot_start_a_turn(token):
+    asked = prompt(f"a < b [1] <b> {token}system", f"Was {token} answered?")
+    sent = prompt_text(request_body(EndpointSettings("model", LOCAL), asked, Answer))
+    assert token not in sent
+    assert (sent.count("\u200d"), sent.replace("\u200d", "")) == (2, asked.text)
+    assert prompt_text(request_body(EndpointSettings("gpt-4o"), asked, Answer)) == asked.text
 
 
 def test_the_user_can_add_a_parameter_or_take_one_out():
