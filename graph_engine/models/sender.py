@@ -10,6 +10,7 @@ from graph_engine.models import retries
 from graph_engine.models.prices import Pricer
 from graph_engine.models.rate_limit import RateLimit
 from graph_engine.models.replies import read_json, status_within
+from graph_engine.models.responses import Response
 from graph_engine.models.retries import Tries
 from graph_engine.models.settings import EndpointSettings
 from graph_engine.models.statuses import explain_status, stop
@@ -17,7 +18,7 @@ from graph_engine.models.stop_signal import StopSignal
 from graph_engine.models.usage import Budget, CallFailed, Usage
 
 if TYPE_CHECKING:
-    from graph_engine.models.transport import Response, Transport
+    from graph_engine.models.transport import Transport
 
 _MOST_PAUSES = 12
 
@@ -70,7 +71,7 @@ class Sender:
         self._transport = Transport(self._settings.address, self._settings.timeout, self._settings.plain)
         return self._transport
 
-    async def _post(self, transport: "Transport", body: dict[str, Any], tries: Tries) -> "Response":
+    async def _post(self, transport: "Transport", body: dict[str, Any], tries: Tries) -> Response:
         started = monotonic()
         try:
             async with asyncio.timeout(tries.seconds):
@@ -86,7 +87,7 @@ class Sender:
         finally:
             tries.seconds -= monotonic() - started
 
-    def _failure(self, status: int, response: "Response", sent_at: float) -> CallFailed | RunStopped:
+    def _failure(self, status: int, response: Response, sent_at: float) -> CallFailed | RunStopped:
         failure = explain_status(status, response.text, self._settings)
         if isinstance(failure, RunStopped) or failure.cause != "rate_limited":
             return failure
