@@ -175,7 +175,10 @@ def _paired(gains: Numbers, classes: list[Numbers], clusters: ArrayLike | None) 
     steps = np.sum(shares, axis=0) * gains
     effect = 1.0 if clusters is None else _paired_effect(gains, shares, clusters)
     delta, spread = float(steps.sum()), sqrt(effect * (steps @ steps))
-    half = Z * sqrt(effect * sum(_paired_variance(gains, share) for share in shares))
+    everyone = np.sum(classes, axis=0)
+    typical = float(everyone @ (everyone / everyone.sum()))
+    variances = (_paired_variance(gains, weight, typical) for weight in classes)
+    half = Z * sqrt(effect * sum(variances))
     excess = max(0.0, abs(delta) - float(np.abs(steps[steps != 0]).min())) / spread if spread else 0.0
     limit = float(len(classes))
     interval = max(delta - half, -limit), min(delta + half, limit)
@@ -188,10 +191,15 @@ def _paired_effect(gains: Numbers, classes: list[Numbers], clusters: ArrayLike) 
     return cluster_effect(sum(float(part @ part) for part, _ in parts), *terms)
 
 
-def _paired_variance(gains: Numbers, shares: Numbers) -> float:
-    """With one more disagreement each way, after Bonett and Price, so that none at all is not certainty."""
+def _paired_variance(gains: Numbers, weights: Numbers, typical: float) -> float:
+    """With one more disagreement each way, after Bonett and Price, so that none at all is not certainty.
+
+    Each has at least the `typical` weight of all the labels: a rare class's heavy members are seldom drawn.
+    """
+    shares = weights / weights.sum()
     squares = shares * shares
-    return float(squares @ (gains - shares @ gains) ** 2 + 2 * (squares.sum() / (1 + squares.sum())) ** 2)
+    added = max(squares.sum(), typical / weights.sum())
+    return float(squares @ (gains - shares @ gains) ** 2 + 2 * (added / (1 + added)) ** 2)
 
 
 def _weights(weights: ArrayLike | None, count: int) -> Numbers:
