@@ -8,6 +8,7 @@ from math import log
 from typing import Any
 
 from context_store.evidence import Evidence, Passage
+from graph_engine.conversations.links import source_link
 from graph_engine.conversations.transcript import Conversation, Role
 from graph_engine.definitions.expression import spell
 from graph_engine.definitions.graph import Graph
@@ -53,6 +54,7 @@ class ConversationExplanation:
             "run": self.run,
             "id": self.conversation.id,
             "business": self.conversation.business,
+            "link": source_link(self.conversation),
             "graph": self.graph.label,
             "fingerprint": self.graph.fingerprint,
             "scope": self.conversation.scope,

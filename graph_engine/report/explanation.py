@@ -4,8 +4,10 @@ from collections.abc import Iterable, Iterator
 
 from rich.console import Group, RenderableType
 from rich.padding import Padding
+from rich.style import Style
 from rich.text import Text
 
+from graph_engine.conversations.links import source_link
 from graph_engine.conversations.transcript import Turn
 from graph_engine.definitions.expression import spell
 from graph_engine.insights.explain import ConversationExplanation
@@ -38,6 +40,8 @@ class _View:
         conversation = self._explained.conversation
         where = f" in {self._explained.run}, by {graph_title(self._graph)}"
         yield Text.assemble(text(conversation.id, "bold"), text(where, "dim"))
+        if link := source_link(conversation):
+            yield Text(link, Style(link=link), overflow="fold")
         if conversation.scope is Scope.OPENING:
             yield heading("No end state", "the customer has not said anything")
         elif self._explained.undecided:
