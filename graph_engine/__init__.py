@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from graph_engine.api.explaining import explain as explain
     from graph_engine.api.fitting import fit as fit
     from graph_engine.api.graphs import load_graph as load_graph
+    from graph_engine.api.improving import improve as improve
     from graph_engine.api.labelling import Labelling as Labelling
     from graph_engine.api.measuring import aggregate as aggregate
     from graph_engine.api.measuring import load_run as load_run
@@ -35,6 +36,7 @@ if TYPE_CHECKING:
     from graph_engine.errors import BatchPending as BatchPending
     from graph_engine.errors import InputError as InputError
     from graph_engine.errors import RunStopped as RunStopped
+    from graph_engine.improving.improvement import Improvement as Improvement
     from graph_engine.insights.explain import ConversationExplanation as ConversationExplanation
     from graph_engine.judging.custom_model import CustomModel as CustomModel
     from graph_engine.judging.custom_model import JudgeQuestion as JudgeQuestion
@@ -66,6 +68,7 @@ _HOMES = {
     "Diff": "diffing.diff",
     "Fidelity": "audits.fidelity.audit",
     "Graph": "definitions.graph",
+    "Improvement": "improving.improvement",
     "InputError": "errors",
     "JudgeFit": "audits.fitting.fit",
     "JudgeQuestion": "judging.custom_model",
@@ -90,6 +93,7 @@ _HOMES = {
     "explain": "api.explaining",
     "fidelity": "api.auditing",
     "fit": "api.fitting",
+    "improve": "api.improving",
     "load_graph": "api.graphs",
     "load_run": "api.measuring",
     "main": "cli.main",

@@ -8,7 +8,7 @@ import polars as pl
 from graph_engine.api.graphs import GraphSource, decider_for
 from graph_engine.api.outputs import check_out, written
 from graph_engine.audits.fidelity.audit import Fidelity, FidelityOptions
-from graph_engine.audits.fidelity.label_warnings import judges_fitted_on
+from graph_engine.audits.fidelity.label_warnings import judges_fitted_on, rewritten_on
 from graph_engine.audits.fidelity.records import record_fidelity
 from graph_engine.definitions.graph import Graph
 from graph_engine.errors import refuse
@@ -51,9 +51,10 @@ def fidelity(
     with Store(settings.store, create=False) as store:
         run = find_run(store, str(run)).id
         _require_same_judges(decider.graph, run_graph(store, run), run)
-        labelled = read_judged(store, run, set(reference.rows["id"]))
-        taught = judges_fitted_on(decider.graph, (judged.conversation for judged in labelled))
+        labelled = [judged.conversation for judged in read_judged(store, run, set(reference.rows["id"]))]
+        taught = judges_fitted_on(decider.graph, labelled)
         found = Fidelity(load_result(store, run, design, decider), reference, settings, taught, store)
+        found.warnings += rewritten_on(store, decider.graph, labelled)
         record_fidelity(store, run, found)
         return written(found, out)
 

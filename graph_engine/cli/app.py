@@ -10,7 +10,7 @@ import typer
 _COMMANDS = {
     "Measure": ("demo", "run", "aggregate", "plan", "explain", "diff", "report"),
     "Author": ("init", "check", "test", "release"),
-    "Audit": ("label", "fidelity", "fit", "review", "serve"),
+    "Audit": ("label", "fidelity", "improve", "fit", "review", "serve"),
     "Grade and simulate": ("score", "calibrate", "simulate"),
     "Data": ("context", "convert", "runs", "forget"),
 }

@@ -178,6 +178,12 @@ class FitKeywords(
     pass
 
 
+class ImproveKeywords(StoreKeywords, JudgingKeywords, BatchKeywords, total=False):
+    cluster: str | None
+    rounds: int | None
+    rewriter: str | None
+
+
 class CurateKeywords(StoreKeywords, ModelKeywords, total=False):
     encoder: FilePath | None
 

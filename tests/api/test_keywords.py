@@ -13,6 +13,7 @@ from graph_engine.api.reporting import ReportOptions
 from graph_engine.api.scoring import CalibrateSettings
 from graph_engine.audits.fidelity.audit import FidelityOptions
 from graph_engine.diffing.pairs import DiffOptions
+from graph_engine.improving.options import ImproveOptions
 from graph_engine.options import keywords, settings
 from graph_engine.options.project import validate
 from graph_engine.options.settings import Settings
@@ -42,6 +43,7 @@ TAKEN = {
     "plan": fields(ScoreSettings),
     "score": OF_INPUT | OF_GRADING | OF_SCORE | fields(settings.BatchOptions),
     "fidelity": fields(FidelityOptions) - {"golden"},
+    "improve": fields(ImproveOptions),
     "simulate_agent": fields(SimulationOptions),
     "curate": fields(CurationOptions) - {"judges", "trials"},
     "Review.sample": fields(Design),

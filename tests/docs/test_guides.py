@@ -8,6 +8,9 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.improving import model
+from tests.support.server import ScriptedServer
+
 GUIDES = sorted((Path(__file__).parents[2] / "docs" / "guides").glob("*.md"))
 STEP = re.compile(r"^```sh\n(.*?)^```\n(?:\s*^```text\n(.*?)^```)?", re.MULTILINE | re.DOTALL)
 DIVIDER = "=== next step ==="
@@ -17,15 +20,25 @@ def squeezed(text):
     return " ".join(text.split())
 
 
+@pytest.fixture
+def endpoint(guide):
+    """The variables that lead to a scripted model, for a guide that asks its reader for one."""
+    if "$MODEL" not in guide.read_text(encoding="utf-8"):
+        yield {}
+        return
+    with ScriptedServer(model(), record=False) as server:
+        yield {"MODEL": "scripted", "OPENAI_BASE_URL": server.url}
+
+
 @pytest.mark.parametrize("guide", GUIDES, ids=lambda path: path.stem)
-def test_a_guide_runs_as_it_is_written(guide, tmp_path):
+def test_a_guide_runs_as_it_is_written(guide, endpoint, tmp_path):
     steps = STEP.findall(guide.read_text(encoding="utf-8"))
     script = f"echo '{DIVIDER}'\n".join(commands for commands, _ in steps)
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
     finished = subprocess.run(
         ["bash", "-e", "-c", script],
         cwd=tmp_path,
-        env=os.environ | {"PATH": path},
+        env=os.environ | endpoint | {"PATH": path},
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
         text=True,

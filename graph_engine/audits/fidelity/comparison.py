@@ -13,6 +13,7 @@ from graph_engine.audits.fidelity.label_warnings import (
     not_random,
     patchy_columns,
     reversed_names,
+    rewritten_on,
 )
 from graph_engine.audits.fidelity.sample import Sample
 from graph_engine.definitions.graph import Graph
@@ -105,7 +106,8 @@ class LabelComparison:
 
     def _find_taught(self, store: Store, side: Result, ids: set[str]) -> None:
         assert side.run
-        conversations = (judged.conversation for judged in read_judged(store, side.run.id, ids))
+        conversations = [judged.conversation for judged in read_judged(store, side.run.id, ids)]
+        self.warnings += rewritten_on(store, side.graph, conversations)
         reads = beneath_rates(side.graph) | beneath(side.graph)
         for judge in judges_fitted_on(side.graph, conversations):
             self.taught |= {name for name in reads if judge in reads[name]}

@@ -14,6 +14,8 @@ from graph_engine.definitions.graph import Graph
 from graph_engine.results.dominance import dominance_warning
 from graph_engine.stats.clusters import cluster_sums, dominance, effective_clusters
 from graph_engine.stats.confusion import Flags, Numbers
+from graph_engine.store.database import Store
+from graph_engine.store.label_uses import count_taught
 from graph_engine.tables.columns import SAMPLE_WEIGHT
 from graph_engine.tables.labels import Labels
 from graph_engine.verdict import Verdict
@@ -88,6 +90,17 @@ def judges_fitted_on(graph: Graph, labelled: Iterable[Conversation]) -> list[str
         for name, seen in known.items()
         if sum(one in seen for one in as_examples) > FEW * len(as_examples)
     ]
+
+
+def rewritten_on(store: Store, graph: Graph, labelled: Iterable[Conversation]) -> Iterator[str]:
+    """Warns of each judge whose guideline `improve` made from more than a few of these conversations."""
+    digests = {conversation.digest for conversation in labelled}
+    for name, count in count_taught(store, graph.asked, digests).items():
+        if count > FEW * len(digests):
+            yield (
+                f"`improve` made the guideline of `{name}` in {graph.label} from {count:,} of these labelled "
+                "conversations, so its NDR on them is overstated: measure it on others"
+            )
 
 
 def _one_sided(labels: Labels) -> Iterator[str]:

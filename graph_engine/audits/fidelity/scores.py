@@ -58,19 +58,19 @@ def score_rate(sample: Sample, rate: str, said: Codes | None = None) -> Score:
     """Among the conversations that neither the verdicts nor the labels put outside the rate."""
     outcomes, truth = sample.said.rates[rate] if said is None else said, sample.truth.rates[rate]
     outside = (outcomes == Outcome.OUTSIDE.value) | (truth == Outcome.OUTSIDE.value) | (truth == UNLABELLED)
-    return _score(sample, "rate", _is_hit(outcomes), np.where(outside, UNLABELLED, _is_hit(truth)), True)
+    return score_codes(sample, "rate", _is_hit(outcomes), np.where(outside, UNLABELLED, _is_hit(truth)), True)
 
 
 def _score_name(sample: Sample, name: str, kind: str) -> Score:
     labels = sample.labels
     column = STATE if kind == "state" and name not in labels.names else name
     positive = kind != "judge" or sample.graph.judges[name].judge.measures == "success"
-    score = _score(sample, kind, sample.said.names[name], sample.truth.names[name], positive)
+    score = score_codes(sample, kind, sample.said.names[name], sample.truth.names[name], positive)
     if column not in labels.names:
         return score
     if not score.reliable:  # What other labels settle of it is a skewed part, so only its own count.
         own = np.where(sample.rows[column].is_null().to_numpy(), UNLABELLED, sample.truth.names[name])
-        score = _score(sample, kind, sample.said.names[name], own, positive)
+        score = score_codes(sample, kind, sample.said.names[name], own, positive)
     votes = labels.by_conversation(column) if labels.several_raters else []
     if name in labels.with_severity:
         read_as = Verdict.of(sample.graph.judges[name].counts == "major").value
@@ -79,7 +79,7 @@ def _score_name(sample: Sample, name: str, kind: str) -> Score:
     return replace(score, derived=False, alpha=krippendorff_alpha(units))
 
 
-def _score(sample: Sample, kind: str, said: Codes, truth: Codes, positive: bool) -> Score:
+def score_codes(sample: Sample, kind: str, said: Codes, truth: Codes, positive: bool) -> Score:
     settled, judged = truth >= NO, said >= NO
     found, real = said == int(positive), truth == int(positive)
     counts = confusion(found, real, sample.weights * (settled & judged), sample.clusters)

@@ -1,0 +1,1 @@
+"""Rewriting a judge's guideline until it agrees better with labels."""
