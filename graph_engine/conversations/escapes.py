@@ -14,7 +14,9 @@ def with_letters(conversation: Conversation) -> Conversation:
     """For new input only: a stored transcript must keep its digest."""
     if not any(map(_has_escapes, conversation.turns)):
         return conversation
-    return replace(conversation, turns=tuple(map(_turn, conversation.turns)))
+    return replace(
+        conversation, turns=tuple(_turn(turn) if _has_escapes(turn) else turn for turn in conversation.turns)
+    )
 
 
 def _has_escapes(turn: Turn) -> bool:

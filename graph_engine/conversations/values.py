@@ -5,6 +5,7 @@ import json
 import math
 import re
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Any
 
 from context_store.sheets import plain_name
@@ -14,6 +15,8 @@ from graph_engine.errors import refuse
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 PRINTED = re.compile(r"\s*\[?\{'")
 """How Python prints a dict, or a list of them."""
+_plain_word = lru_cache(maxsize=1024)(plain_name)  # The same few keys and roles are in every record.
+_LONGEST_WORD = 40
 _LONGEST_PRINTED = 2**20
 _FLAGS = dict.fromkeys(("true", "yes", "y", "1"), True) | dict.fromkeys(("false", "no", "n", "0"), False)
 
@@ -94,7 +97,8 @@ def as_list(value: Any) -> list[Any]:
 
 def plain(value: Any) -> str:
     """A role or a type, less its letter case and separators."""
-    return plain_name(as_text(value))
+    text = as_text(value)
+    return _plain_word(text) if len(text) <= _LONGEST_WORD else plain_name(text)
 
 
 def quoted(value: Any) -> str:

@@ -163,3 +163,12 @@ def test_the_documents_of_an_openinference_retriever_are_shown(read):
     assert read([top, frame | {"attributes": found}]).script[1:3] == [
         *("agent: <search>", 'tool: [{"content": "30 days"}]')
     ]
+
+
+@pytest.mark.parametrize("span", ["a", "below"])
+def test_a_spans_own_record_of_a_call_comes_before_its_logged_messages(read, span):
+    own = {"gen_ai.input.messages": [user(ASKED)], "gen_ai.output.messages": [agent("Here.")]}
+    call = {"traceId": "t", "spanId": "a", "attributes": own | {"gen_ai.tool.definitions": ["find"]}}
+    below = {"traceId": "t", "spanId": "below", "parentSpanId": "a", "attributes": {}}
+    conversation = read([call, below, logged(1, "user.message", {"content": ASKED}, span)]).only
+    assert (len(conversation.turns), conversation.tools) == (2, ({"name": "find"},))

@@ -53,6 +53,8 @@ def with_lone_texts(call: Call) -> Call:
 
 def says_more(outer: Call, inner: Call) -> bool:
     """Of two records of one call, whether the inner one has lost its structure or its tool calls."""
+    if inner.step.is_piece and outer.sent and (outer.received or not inner.received):
+        return True
     is_flat = isinstance(decoded(inner.step.input), str) and not isinstance(decoded(outer.step.input), str)
     return bool(outer.sent and outer.received) and (is_flat or (outer.uses_tools and not inner.uses_tools))
 

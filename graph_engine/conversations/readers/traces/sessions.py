@@ -21,6 +21,7 @@ from graph_engine.conversations.readers.traces.platforms import langfuse_steps, 
 from graph_engine.conversations.readers.traces.step import SESSION_KEYS, Step, name_in
 from graph_engine.conversations.readers.traces.trace import NEVER, Trace
 from graph_engine.conversations.transcript import Conversation, Role
+from graph_engine.conversations.values import decoded
 from graph_engine.errors import InputError, Location, Problem, refuse
 
 _COPIES = Entry(Fate.DUPLICATE, "steps of a trace that was exported twice")
@@ -144,10 +145,13 @@ class TraceReader(Reader):
 
 
 def _merged(steps: list[Step]) -> list[Step]:
+    """A model's input holds the whole history and is looked at often, so it is decoded here, once."""
+    whole = {step.id for step in steps if step.input and not step.is_piece}
     by_id: dict[str, Step] = {}
     for step in steps:
-        by_id[step.id] = by_id[step.id].completed_by(step) if step.id in by_id else step
-    return list(by_id.values())
+        if not (step.is_piece and step.input and step.id in whole):
+            by_id[step.id] = by_id[step.id].completed_by(step) if step.id in by_id else step
+    return [replace(s, input=decoded(s.input)) if s.kind == "model" else s for s in by_id.values()]
 
 
 def _start(trace: Trace) -> datetime:
