@@ -1,28 +1,23 @@
 """Conversations from wherever a caller has them, with the bad records accounted for."""
 
 import os
-import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import partial
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeGuard, Union, cast
+from typing import Any
 
 from graph_engine.conversations.failures import marked_by
 from graph_engine.conversations.native import from_record, to_record
 from graph_engine.conversations.readers.read import finished, read_conversations
+from graph_engine.conversations.readers.sources import Frame
 from graph_engine.conversations.transcript import Conversation
 from graph_engine.errors import InputError, Location, Problem
 from graph_engine.options.settings import ReadOptions
 
-if TYPE_CHECKING:
-    import polars as pl
-
-Source = Union[
-    str, Path, "pl.DataFrame", "pl.LazyFrame", Iterable[str | Path | Conversation | Mapping[str, Any]]
-]
+Source = str | Path | Frame | Iterable[str | Path | Conversation | Mapping[str, Any]]
 """Files, folders, `-` or a frame; or conversations, as objects or as records of the native format."""
 
 _SHOWN = 20
@@ -37,23 +32,15 @@ def read_source(source: Source, options: ReadOptions) -> Iterator[Conversation |
 
 def _read(source: Source, options: ReadOptions) -> Iterator[Conversation | Problem]:
     read = partial(read_conversations, mapping=options.map, business=options.business, format=options.format)
-    if _is_frame(source):
+    if isinstance(source, Frame):
         return read(source)
-    items: Iterator[Any] = iter(
-        [source] if isinstance(source, str | os.PathLike | Mapping) else cast(Iterable[Any], source)
-    )
+    items: Iterator[Any] = iter([source] if isinstance(source, str | os.PathLike | Mapping) else source)
     for first in items:
         if isinstance(first, str | os.PathLike):
             return read([Path(first), *items])
         found = _from_objects(chain([first], items), options.business)
         return found if isinstance(first, Conversation) else iter(finished(found))
     return iter(())
-
-
-def _is_frame(source: object) -> TypeGuard["pl.DataFrame | pl.LazyFrame"]:
-    """Reading files does not load polars, and a caller with a frame has loaded it."""
-    polars = sys.modules.get("polars")
-    return polars is not None and isinstance(source, polars.DataFrame | polars.LazyFrame)
 
 
 def _from_objects(items: Iterable[Any], business: str | None) -> Iterator[Conversation | Problem]:

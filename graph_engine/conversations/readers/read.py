@@ -8,7 +8,6 @@ from contextlib import closing
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from graph_engine.conversations.escapes import with_letters
 from graph_engine.conversations.native import FIELDS, derived_id, located
@@ -25,6 +24,7 @@ from graph_engine.conversations.readers.reader import Found, InputFile, Reader, 
 from graph_engine.conversations.readers.sources import (
     FRAME,
     STANDARD_INPUT,
+    Frame,
     Ragged,
     files_in,
     frame_rows,
@@ -38,11 +38,6 @@ from graph_engine.conversations.readers.trials import TrialReader
 from graph_engine.conversations.transcript import Conversation, Role
 from graph_engine.conversations.values import clean, quoted
 from graph_engine.errors import InputError, Location, Problem, refuse
-
-if TYPE_CHECKING:
-    import polars as pl
-
-    Inputs = Sequence[str | Path] | pl.DataFrame | pl.LazyFrame
 
 READERS: dict[Format, Callable[[FieldMap, Notes], Reader]] = {
     "traces": TraceReader,
@@ -69,7 +64,7 @@ _TRACE_COLUMNS = (
 
 
 def read_conversations(
-    paths: "Inputs",
+    paths: Sequence[str | Path] | Frame,
     *,
     mapping: Mapping[str, str] | None = None,
     business: str | None = None,
@@ -121,12 +116,12 @@ def _with_unique_ids(items: Found) -> Found:
         yield Problem(message, "each is counted; if they are copies, remove them", warning=True)
 
 
-def _read_files(paths: "Inputs", fields: FieldMap, format: Format | None) -> Found:
+def _read_files(paths: Sequence[str | Path] | Frame, fields: FieldMap, format: Format | None) -> Found:
     expected = {*USUAL_NAMES, *FIELDS, *_TRACE_COLUMNS, *fields.columns.values()}
     with closing(_Dispatcher(fields, format)) as dispatcher:
-        if not isinstance(paths, Sequence):
+        if isinstance(paths, Frame):
             yield from dispatcher.read(InputFile(FRAME, is_table=True), frame_rows(paths))
-        for path in files_in(paths) if isinstance(paths, Sequence) else ():
+        for path in () if isinstance(paths, Frame) else files_in(paths):
             if isinstance(path, Problem):
                 yield path
             elif str(path) == "-":

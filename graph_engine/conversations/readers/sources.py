@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import Any, NamedTuple, Protocol, runtime_checkable
 
 from context_store.errors import ContextError
 from context_store.files import ending, parsing, unreadable
@@ -17,15 +17,19 @@ from graph_engine.conversations.readers.json_cursor import Placed
 from graph_engine.conversations.readers.json_records import json_records, starts_as_json
 from graph_engine.errors import InputError, Location, Problem, from_context, refuse
 
-if TYPE_CHECKING:
-    import polars as pl
-
 STANDARD_INPUT = "standard input"
 FRAME = "data frame"
 
 _JSON = (".json", ".jsonl", ".ndjson")
 _TABLES = (".csv", ".tsv", ".xlsx", ".xlsm", ".parquet")
 _PARQUET_ROWS = 2000
+
+
+@runtime_checkable
+class Frame(Protocol):
+    """A polars DataFrame or LazyFrame. Naming those would load polars for every reading of a file."""
+
+    def lazy(self) -> Any: ...
 
 
 class Ragged(NamedTuple):
@@ -92,7 +96,7 @@ def piped(expected: Collection[str]) -> Iterator[tuple[bool, Iterator[Placed | R
             raise InputError(*map(_piped, error.problems)) from None
 
 
-def frame_rows(frame: "pl.DataFrame | pl.LazyFrame") -> Iterator[Placed]:
+def frame_rows(frame: Frame) -> Iterator[Placed]:
     rows = frame.lazy().collect().iter_rows(named=True)
     return ((Location(FRAME, number), row) for number, row in enumerate(rows, 1))
 
