@@ -228,7 +228,7 @@ def _with_usual_keys(message: Record, fields: FieldMap) -> Record:
     message = {
         _RESPELT[plain(key)]: value for key, value in message.items() if plain(key) in _RESPELT
     } | message
-    if "parts" in message and not speaker(message):  # Gemini's default.
+    if message.keys() == {"parts"}:  # Gemini's default.
         return message | {"role": "user"}
     is_blank = (
         "text" not in fields.columns

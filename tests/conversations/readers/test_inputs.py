@@ -124,3 +124,36 @@ def test_escapes_become_letters_in_new_input_but_not_in_a_stored_transcript(read
     record = {"messages": [{"role": "tool", "content": result}]}
     assert read([record]).only.turns[0].text == result.replace(r"\u53f0\ud83d\ude00", "台😀")
     assert from_record(record).turns[0].text == result
+
+
+def test_only_geminis_bare_parts_are_the_customers_without_a_role(read):
+    parts = {"parts": [{"text": "Where?"}]}
+    assert read([{"contents": [parts]}]).script == SCRIPT[:1]
+    assert "no role" in read([{"messages": [parts | {"kind": "response"}]}]).problems[0].message
+
+
+def test_a_line_of_bedrocks_invocation_log_is_a_call_with_its_tools(read):
+    tools = {"tools": [{"toolSpec": {"name": "find", "inputSchema": {"json": {"type": "object"}}}}]}
+    request = {"inputBodyJson": {"messages": [ASK], "toolConfig": tools}}
+    reading = read([{"input": request, "output": {"outputBodyJson": {"output": {"message": REPLY}}}}])
+    assert reading.script == SCRIPT
+    assert reading.only.tools == ({"name": "find", "parameters": {"type": "object"}},)
+
+
+GROUNDED = {"content": {"parts": [{"text": "Here."}]}, "groundingMetadata": {"groundingChunks": ["30 days"]}}
+FOUND = {"type": "search_result", "title": "Returns", "content": [{"type": "text", "text": "30 days"}]}
+
+
+@pytest.mark.parametrize(
+    "record",
+    [
+        {"contents": [ASK], "candidates": [GROUNDED]},
+        {"messages": [ASK, REPLY | {"context": {"citations": [{"content": "30 days"}]}}]},
+        {"messages": [ASK | {"content": [FOUND, {"type": "text", "text": "Where?"}]}, REPLY]},
+        {"session": 1, "question": "Where?", "answer": "Here.", "contexts": ["30 days"]},
+    ],
+)
+def test_what_the_agent_was_given_to_read_is_a_tools_result(read, record):
+    script = read([record]).script
+    assert [line[:5] for line in script if "30 days" in line] == ["tool:"]
+    assert [line for line in script if line in SCRIPT] == SCRIPT
