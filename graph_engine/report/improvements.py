@@ -52,8 +52,9 @@ def _summary(found: Improvement) -> Iterator[str]:
         yield f"Wrote {found.written}. It scored higher, but that could be chance."
     yield (
         f"On {labels}, NDR went from {_ndr(test.old)} to {_ndr(test.new)}: {test.fixed:,} fixed and "
-        f"{test.broken:,} broken. The 95% interval of the change is {ndr_span(test.interval)}."
+        f"{test.broken:,} broken."
     )
+    yield f"The 95% interval of the change is {ndr_span(test.interval)}."
     if found.written and not found.real:
         yield "To find out, label other conversations, and compare the versions with `diff --labels`."
 

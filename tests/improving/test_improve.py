@@ -105,6 +105,21 @@ def test_a_rewrite_that_does_not_help_leaves_the_test_part_unused(shop):
     assert {body["model"] for body in shop.server.requests[-40:] if not is_rewrite(body)} == {"m"}
 
 
+def test_a_later_round_starts_from_the_best_rewrite_so_far(shop):
+    def script(body):
+        prompt, half = prompt_text(body), "Mind the even orders."
+        if is_rewrite(body):
+            return model(GOOD if half in prompt else half)(body)
+        minds = half in prompt and re.search(r"order \d+[02468]\?", prompt)
+        return model()({"messages": [{"content": prompt + GOOD}]} if minds else body)
+
+    shop.run(100)
+    shop.script = script
+    found = shop.improve()
+    assert found.old_choose_ndr < found.tried[0].ndr < found.tried[-1].ndr == 1
+    assert found.new_guideline == GOOD
+
+
 def only_helping(ids):
     def script(body):
         if is_rewrite(body) or orders([prompt_text(body)]) <= set(ids):
