@@ -1,4 +1,4 @@
-"""The shipped example, judged by the embedded model, audited, and diffed against the graph's next version."""
+"""The shipped example, judged by the embedded model, audited, and diffed against its first graph."""
 
 import shutil
 from dataclasses import dataclass
@@ -48,12 +48,13 @@ def run_example(folder: Path, location: str | None = None, progress: Progress | 
     """The project file gives only the store, so that the example is never sent to a model that it names."""
     with open_store(location, create=True) as store, reported_as_input():
         store.context.add(EXAMPLE / "context", valid_from=_BEFORE_THE_CONVERSATIONS)
-        result = _run(store, 1, progress)
+        old = _run(store, 1, progress)
+        result = _run(store, 3, progress)
         assert result.run
-        record_fidelity(
-            store, result.run.id, Fidelity(result, read_labels(_LABELS, result.graph), FidelityOptions())
-        )
-        diff = diff_results(with_audits(store, result), _run(store, 2, None), DiffOptions(), store)
+        audit = Fidelity(result, read_labels(_LABELS, result.graph), FidelityOptions())
+        # Invented conversations say nothing of the judges' errors on a user's own.
+        record_fidelity(store, result.run.id, audit, carries_over=False)
+        diff = diff_results(old, with_audits(store, result), DiffOptions(), store)
         pages = folder / "report.html", folder / "diff.html"
         write_text(pages[0], run_page(run_report_data(store, result)))
         write_text(pages[1], diff_report(store, diff).page)

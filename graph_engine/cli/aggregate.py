@@ -16,8 +16,9 @@ def aggregate(
     graph: flags.GraphArgument,
     table: Annotated[Path, typer.Argument(metavar="TABLE", help="`id` and a column for each judge.")],
     out: flags.OutOption = None,
+    full: flags.FullOption = False,
     *,
     options: dict[str, Any],
 ) -> Output:
     """Give the end states and rates of a table of verdicts, with no model."""
-    return present(graph_engine.aggregate(graph, table, out=out, **options))
+    return present(graph_engine.aggregate(graph, table, out=out, **options), full=full)

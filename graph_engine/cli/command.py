@@ -48,6 +48,8 @@ class Output:
     """A plain string is printed as it is, with no wrapping."""
     status: Status = Status.FINE
     warnings: Sequence[object] = ()
+    json_warnings: Sequence[object] | None = None
+    """In place of `warnings` under `--json`, where the view itself gives some of them."""
 
 
 def command(*groups: Flags) -> Callable[[Callable[..., Output]], Callable[..., None]]:
@@ -104,7 +106,7 @@ def _print(output: Output, as_json: bool) -> None:
         print(printable(output.view))
     else:
         show(output.view)
-    for warning in output.warnings:
+    for warning in (as_json and output.json_warnings) or output.warnings:
         _warn(warning)
 
 

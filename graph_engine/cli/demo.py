@@ -1,5 +1,6 @@
 """`graph-engine demo`"""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -9,6 +10,7 @@ from rich.console import Group
 from graph_engine.cli import flags
 from graph_engine.cli.command import Output, command
 from graph_engine.cli.progress import showing_progress
+from graph_engine.cli.results import present
 from graph_engine.report.text import counted, heading, indented
 
 _Pages = Annotated[Path, typer.Option(metavar="DIR", help="Where to write the two reports.")]
@@ -19,7 +21,6 @@ _Copy = Annotated[Path | None, typer.Option(metavar="DIR", help="Only copy the e
 def demo(pages: _Pages = Path("demo-reports"), copy: _Copy = None, *, options: dict[str, Any]) -> Output:
     """Judge the example businesses' conversations with the embedded model. It needs no key."""
     from graph_engine.api.demo import copy_example, run_example
-    from graph_engine.report.terminal import show_result
 
     if copy:
         copy_example(copy)
@@ -28,15 +29,15 @@ def demo(pages: _Pages = Path("demo-reports"), copy: _Copy = None, *, options: d
         shown = run_example(pages, options.get("store"), progress)
     moved = counted(len(shown.diff.flips), "conversation")
     notes = [
-        f"{shown.matched} of {shown.labelled} end states match its model-labelled ones.",
-        "Those labels give the corrected rates above.",
-        f"{shown.diff.new_graph.label} moves {moved} to another state.",
-        "In the store, this run is `latest~1` and that one is `latest`.",
-        f"Wrote the report of the run, {shown.pages[0]}, and of that diff, {shown.pages[1]}.",
+        "The conversations are invented, and the labels are model-labelled.",
+        f"The judges agree with {shown.matched} of the {shown.labelled} labelled end states.",
+        f"Open {shown.pages[0]} for the conversations, and the lists of what to fix.",
+        f"{shown.pages[1]} compares this graph with {shown.diff.old_graph.label}: {moved} moved.",
     ]
     data = {
         "expected_states": {"matched": shown.matched, "labelled": shown.labelled},
         "reports": list(map(str, shown.pages)),
     }
-    view = Group(show_result(shown.result), heading("The example"), *map(indented, notes))
-    return Output(shown.result.to_dict() | data, view, warnings=shown.result.warnings)
+    output = present(shown.result)
+    view = Group(output.view, heading("The example"), *map(indented, notes))
+    return replace(output, data={**output.data, **data}, view=view)

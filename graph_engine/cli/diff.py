@@ -45,11 +45,13 @@ def diff(
     ] = None,
     html: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write an HTML report.")] = None,
     markdown: Annotated[bool, typer.Option("--markdown", help="Print a pull-request comment.")] = False,
+    full: Annotated[bool, typer.Option("--full", help="Also show bounds, p-values and every edit.")] = False,
     *,
     options: dict[str, Any],
 ) -> Output:
     """Compare two graphs or runs: what changed, by how much, and why."""
     from graph_engine.api import diffing
+    from graph_engine.report.diff_opening import other_warnings
     from graph_engine.report.diff_terminal import show_diff
     from graph_engine.report.markdown import diff_markdown
 
@@ -59,8 +61,8 @@ def diff(
         from graph_engine.api.reporting import write_report
 
         write_report(found, html, store=options.get("store"))
-    view = diff_markdown(found) if markdown else show_diff(found)
-    return Output(found.to_dict(), view, _status(found), found.warnings)
+    view = diff_markdown(found) if markdown else show_diff(found, full=full)
+    return Output(found.to_dict(), view, _status(found), other_warnings(found), found.warnings)
 
 
 def _keywords(options: dict[str, Any], more: list[Path]) -> dict[str, Any]:

@@ -22,6 +22,9 @@ OutOption = Annotated[
     Path | None,
     typer.Option(metavar="TABLE", help="Save a row for each conversation: .csv, .jsonl or .parquet."),
 ]
+FullOption = Annotated[
+    bool, typer.Option("--full", help="Also show every root cause, the rates' bounds and what was assumed.")
+]
 
 _PAIRS = {
     "map": "--map",

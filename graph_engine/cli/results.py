@@ -8,10 +8,12 @@ if TYPE_CHECKING:
     from graph_engine.results.result import Result
 
 
-def present(result: "Result") -> Output:
+def present(result: "Result", *, full: bool = False) -> Output:
+    from graph_engine.report.opening import other_warnings
     from graph_engine.report.terminal import show_result
 
-    return Output(result.to_dict(), show_result(result), _status(result), result.warnings)
+    view = show_result(result, full=full)
+    return Output(result.to_dict(), view, _status(result), other_warnings(result), result.warnings)
 
 
 def _status(result: "Result") -> Status:

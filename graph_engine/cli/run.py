@@ -19,9 +19,11 @@ def run(
     tag: Annotated[
         str | None, typer.Option(metavar="NAME", help="Name the run. NAME then means the newest that has it.")
     ] = None,
+    full: flags.FullOption = False,
     *,
     options: dict[str, Any],
 ) -> Output:
     """Judge conversations, and give their end states and rates."""
     with showing_progress() as progress:
-        return present(graph_engine.run(graph, files, out=out, tag=tag, progress=progress, **options))
+        result = graph_engine.run(graph, files, out=out, tag=tag, progress=progress, **options)
+    return present(result, full=full)

@@ -28,10 +28,14 @@ def list_runs(*, options: dict[str, Any]) -> Output:
 @app.command()
 @command(flags.STORE, flags.RATES, flags.GATES)
 def show(
-    run: flags.RunArgument = "latest", out: flags.OutOption = None, *, options: dict[str, Any]
+    run: flags.RunArgument = "latest",
+    out: flags.OutOption = None,
+    full: flags.FullOption = False,
+    *,
+    options: dict[str, Any],
 ) -> Output:
     """Show a run's end states and rates again, sliced or gated as you like."""
-    output = present(graph_engine.load_run(run, out=out, **options))
+    output = present(graph_engine.load_run(run, out=out, **options), full=full)
     return replace(output, status=Status.FINE) if output.status is Status.FAILED_CALLS else output
 
 

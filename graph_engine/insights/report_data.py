@@ -62,7 +62,7 @@ class BusinessReportData(ReportData):
 def run_report_data(store: Store | None, result: Result, first: Sequence[str] = ()) -> RunReportData:
     """`first` names conversations that a sample should hold before any others."""
     gaps, counts = _gaps(store, result), overview.graph_counts(result)
-    worklists = _worklists(gaps or (), _MOST_GAPS)
+    worklists, slicing = _worklists(gaps or (), _MOST_GAPS), overview.slicing(result)
     examples = _examples([gap for worklist in worklists for gap in worklist.shown], EXAMPLES)
     return RunReportData(
         result=result,
@@ -72,10 +72,12 @@ def run_report_data(store: Store | None, result: Result, first: Sequence[str] = 
         gaps=gaps,
         unjudged=count_unjudged(result),
         worklists=worklists,
-        shown_conversations=choose_shown(store, result, choose(result, [*first, *examples])),
+        shown_conversations=choose_shown(
+            store, result, choose(result, [*first, *examples]), slicing.fields if slicing else ()
+        ),
         counts=counts,
         tree=overview.cause_tree(result, counts),
-        slicing=overview.slicing(result),
+        slicing=slicing,
         defects=rank_defects(result),
     )
 

@@ -2,21 +2,25 @@
 
 import json
 import zlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any
 
 import polars as pl
 
+from graph_engine.conversations.links import source_link
 from graph_engine.conversations.transcript import Turn
+from graph_engine.insights.deciding_judges import DecidingJudges
 from graph_engine.insights.overview import own_column
 from graph_engine.judging.judge_result import JudgeResult
 from graph_engine.results.deciding import private
 from graph_engine.results.judged import Judged, read_judged
+from graph_engine.results.outcomes import good_and_bad
 from graph_engine.results.result import Result
 from graph_engine.store.database import Store
-from graph_engine.tables.columns import as_text
+from graph_engine.tables.columns import COMPLETE, as_text, counted_no
+from graph_engine.tables.fields import slice_values
 from graph_engine.verdict import severity_column
 
 MOST_CONVERSATIONS = 500
@@ -25,6 +29,7 @@ MOST_CHARACTERS = 8_000
 """Of one turn, reason or passage. What is cut says so."""
 
 _BATCH = 50
+_OF_A_CAUSE = 3
 
 
 @dataclass
@@ -38,22 +43,35 @@ class ShownConversations:
 
 
 def choose(result: Result, first: Sequence[str] = ()) -> list[str]:
-    """`first`, then from each end state in turn by a hash of the id, so that rare states are there."""
-    rows = result.decided().select("id", "state", "scope").collect()
+    """`first`, examples of each root cause, then from each end state in turn, so that rare ones are there."""
+    causes = [private("cause", name) for name in result.summary.causes]
+    rows = result.decided().select("id", "state", "scope", *causes).collect()
     hashes = pl.Series([zlib.crc32(name.encode()) for name in rows["id"]], dtype=pl.UInt32)
     rows = rows.with_columns(hash=hashes).sort("hash", "id")
     turns = rows.sort(pl.int_range(pl.len()).over("state", "scope"), "hash", "id")["id"]
-    wanted = dict.fromkeys([*first[: MOST_CONVERSATIONS // 2], *turns.head(MOST_CONVERSATIONS)])
+    examples = [name for cause in causes for name in rows.filter(COMPLETE, cause)["id"].head(_OF_A_CAUSE)]
+    wanted = dict.fromkeys([*[*first, *examples][: MOST_CONVERSATIONS // 2], *turns.head(MOST_CONVERSATIONS)])
     return list(islice(wanted, MOST_CONVERSATIONS))
 
 
-def choose_shown(store: Store | None, result: Result, ids: Sequence[str]) -> ShownConversations:
-    """Those of `ids` that fit, the earlier first. With no store there are verdicts alone."""
+def choose_shown(
+    store: Store | None, result: Result, ids: Sequence[str], fields: Sequence[str] = ()
+) -> ShownConversations:
+    """Those of `ids` that fit, the earlier first. With no store there are verdicts alone.
+
+    `fields` are those that the page slices by.
+    """
     found, size = ShownConversations(result.summary.conversations), 0
-    rows = result.decided().filter(pl.col("id").is_in(list(ids))).collect()
-    by_id = {row["id"]: row for row in rows.iter_rows(named=True)}
+    graph, deciding = result.graph, DecidingJudges(result)
+    rows = result.decided().with_columns(
+        *(counted_no(graph, name).alias(private("no", name)) for name in graph.judges),
+        *(slice_values(result.table, name).alias(private("by", name)) for name in fields),
+    )
+    by_id = {row["id"]: row for row in rows.filter(pl.col("id").is_in(list(ids))).collect().to_dicts()}
     for name, judged in _judged(store, result, [name for name in ids if name in by_id]):
-        shown = _outline(result, by_id[name])
+        row = by_id[name]
+        shown = _outline(result, row) | {"faults": deciding.faults(row), "first": deciding.first(row)}
+        shown["counted"] = list(_counted(result, row, fields)) if row["scope"] == "complete" else []
         passages: dict[str, dict[str, Any]] = {}
         if store and judged:
             detail, passages = _detail(store, judged, list(result.graph.asked))
@@ -95,6 +113,23 @@ def _outline(result: Result, row: Mapping[str, Any]) -> dict[str, Any]:
     }
 
 
+def slice_label(values: Iterable[object]) -> str:
+    return " · ".join("(none)" if value is None else str(value) for value in values)
+
+
+def _counted(result: Result, row: Mapping[str, Any], fields: Sequence[str]) -> Iterator[str]:
+    """The page's counts that a complete conversation is in. The page's links name them in the same words."""
+    graph = result.graph
+    yield from (f"{name}: no" for name in graph.judges if row[private("no", name)])
+    yield from (f"{name}: {row[name]}" for name in graph.asked if row[name] not in ("yes", "no"))
+    yield from (name for name in graph.nodes if row[name])
+    for rate in graph.rates:
+        if row[private("rate", rate)] == good_and_bad(graph, rate)[1]:
+            yield f"against {rate}"
+    if fields:
+        yield "slice " + slice_label(row[private("by", name)] for name in fields)
+
+
 def _detail(
     store: Store, judged: Judged, judges: Sequence[str]
 ) -> tuple[dict[str, Any], dict[str, dict[str, Any]]]:
@@ -109,6 +144,7 @@ def _detail(
         "metadata": [
             [key, _cut(as_text(value) or "")] for key, value in judged.conversation.metadata.items()
         ],
+        "link": source_link(judged.conversation),
         "evidence": evidence and {"passages": list(passages), "excerpt": evidence.excerpt},
     }
     return detail, passages
@@ -120,7 +156,7 @@ def _turn(number: int, turn: Turn) -> dict[str, Any]:
         "role": turn.role.value,
         "tool": turn.tool_name,
         "text": _cut(turn.text),
-        "calls": [_cut(f"{call.name}({call.arguments})") for call in turn.tool_calls],
+        "calls": [{"name": call.name, "text": _cut(call.arguments)} for call in turn.tool_calls],
         "attachments": [f"{item.kind} {item.name}".strip() for item in turn.attachments],
     }
 

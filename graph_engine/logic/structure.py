@@ -53,6 +53,14 @@ def names_beneath(expression: Expression, beneath: Mapping[str, frozenset[str]])
     return frozenset().union(*(beneath[name] for name in names_in(expression)))
 
 
+def judges_beneath(graph: Graph) -> dict[str, frozenset[str]]:
+    """For each judge, node and end state: the judges whose verdicts it rests on."""
+    beneath = {name: frozenset({asked}) for name, asked in graph.asked_as.items()}
+    for name, expression in definitions(graph).items():
+        beneath[name] = names_beneath(expression, beneath)
+    return beneath
+
+
 def judge_order(*graphs: Graph) -> list[str]:
     """An order of the judges that keeps diagrams small, whatever the order of declaration.
 

@@ -17,6 +17,7 @@ from graph_engine.diffing.diff import (
     SliceChange,
     Transition,
 )
+from graph_engine.insights.figures import open_ended_rates
 from graph_engine.report import notes
 from graph_engine.report.gate_notes import broken_note, caveats
 from graph_engine.report.ndr_changes import ndr_span
@@ -26,11 +27,11 @@ from graph_engine.stats.proportions import Interval
 
 Row = list[str]
 
-RATE_HEADER = ["rate", "old", "new", "change", "95% interval", "p", ""]
+RATE_HEADER = ["rate", "old", "new", "change", "95% interval", ""]
+BOUNDS_HEADER = ["rate", "old", "new", "change", "95% interval", "p"]
 MOVE_HEADER = ["from", "to", "count", "cause", "for example"]
 SPLIT_HEADER = ["rate", "change", "traffic mix", "within slices", "one side only"]
 SLICE_HEADER = ["slice", "conversations", "rate", "mix", "within", "one side"]
-RANGES = "A range is the lowest and highest that unknown and unassessed verdicts allow."
 SMALL = "* too few conversations for its own rate to be read"
 
 COMPARED = {
@@ -85,7 +86,6 @@ def population(diff: Diff) -> Iterator[str]:
         yield f"Partly paired: {sizes}. Rates are of all; flips are of the {shared:,} that both runs have."
     else:
         yield f"Unpaired: {sizes}. Rates are compared, not single conversations."
-    yield COMPARED[diff.compared]
     if diff.old.weighted or diff.new.weighted:
         yield "Rates are weighted. Counts are not."
     if cluster := diff.new.options.cluster or diff.old.options.cluster:
@@ -107,31 +107,46 @@ def points_span(interval: Interval | None) -> str:
     return " to ".join(dict.fromkeys(map(points, interval))) if interval else "no data"
 
 
+def plotted_change(rate: RateChange) -> float | None:
+    """The change among known conversations can be one that the unknown ones rule out for the whole."""
+    inside = rate.delta is not None and rate.interval and rate.interval[0] <= rate.delta <= rate.interval[1]
+    return rate.delta if inside else None
+
+
+def change_text(rate: RateChange) -> str:
+    return points_span(rate.bounds) if plotted_change(rate) is None else points(rate.delta)
+
+
+def open_ended(diff: Diff, name: str) -> bool:
+    """Whether a judge that never answered makes the interval too wide to tell anything."""
+    sides = [side for side in (diff.old, diff.new) if side]
+    return diff.rates[name].reading == "unclear" and any(name in open_ended_rates(side) for side in sides)
+
+
 def rate_rows(diff: Diff) -> Iterator[Row]:
     for name, rate in diff.rates.items():
         old, new = (
-            span(side.rates[name].bounds) if side and name in side.rates else ""
+            percent(side.rates[name].value) if side and name in side.rates else ""
             for side in (diff.old, diff.new)
         )
-        change = [points_span(rate.bounds), points_span(rate.interval), _p(rate), reading(rate)]
-        yield [
-            name,
-            old,
-            new,
-            *(change if old and new else ["", "", "", f"{'old' if old else 'new'} side only"]),
-        ]
+        within = "cannot tell" if old and new and open_ended(diff, name) else points_span(rate.interval)
+        change = [change_text(rate), within, reading(rate)]
+        yield [name, old, new, *(change if old and new else ["", "", f"{'old' if old else 'new'} side only"])]
 
 
 def rate_notes(diff: Diff) -> Iterator[str]:
-    if any(not rate.exact for side in (diff.old, diff.new) if side for rate in side.rates.values()):
-        yield RANGES
-    for name, rate in diff.rates.items():
-        if rate.delta is not None and points_span(rate.bounds) != points(rate.delta):
-            yield f"{name}, as assumed and where known: {_move(rate)} ({points(rate.delta)})."
+    for name in diff.rates:
         each = [side.pass_k.get(name) for side in (diff.old, diff.new) if side]
         if any(each):
             figures = (f"pass^{one.k} is {span(one.bounds)}" if one else "no repeats" for one in each)
             yield f"{name}, where every repeat must go well: {', then '.join(figures)}."
+
+
+def bounds_rows(diff: Diff) -> Iterator[Row]:
+    for name, rate in diff.rates.items():
+        if diff.old and diff.new and name in diff.old.rates and name in diff.new.rates:
+            sides = [span(side.rates[name].bounds) for side in (diff.old, diff.new)]
+            yield [name, *sides, points_span(rate.bounds), points_span(rate.interval), _p(rate)]
 
 
 def _move(rate: RateChange) -> str:
@@ -251,5 +266,3 @@ def spending(diff: Diff) -> Iterator[str]:
         yield from notes.tokens(diff.usage)
     if diff.failed_calls:
         yield f"Failed calls in the two runs: {diff.failed_calls:,}. Their verdicts are unknown."
-    if any(run.embedded for run in runs):
-        yield notes.SCREENING

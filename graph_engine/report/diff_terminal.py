@@ -1,14 +1,17 @@
 """A diff in the terminal."""
 
+from functools import partial
+
 from rich.console import Group
 from rich.text import Text
 
 from graph_engine.diffing.diff import Diff
 from graph_engine.report import diff_notes as notes
-from graph_engine.report import ndr_changes
+from graph_engine.report import diff_opening, ndr_changes
 from graph_engine.report.gate_notes import case_rows
-from graph_engine.report.terminal import Parts
-from graph_engine.report.text import grid, heading, indented, text
+from graph_engine.report.notes import BOUNDS
+from graph_engine.report.terminal import Parts, show_opening
+from graph_engine.report.text import counted, grid, heading, indented, text
 
 _COLOURS = {
     "better": "green",
@@ -17,24 +20,35 @@ _COLOURS = {
     "fail": "bold red",
     "inconclusive": "yellow",
 }
+_MOST_EDITS = 8
 _MOST_MOVES = 20
 _MOST_CASES = 40
 
 
-def show_diff(diff: Diff) -> Group:
-    sections = (_title, _meaning, _rates, _fidelity, _states, _flips, _slices, _gates, _spending)
+def show_diff(diff: Diff, *, full: bool = False) -> Group:
+    metric = partial(_meaning, full=full or not diff.pairing)
+    measured = (_rates, *[_bounds] * full, _fidelity, _states, _flips, _slices)
+    sections = (_opening, _title, *measured, metric, _gates, _spending)
     return Group(*(part for section in sections for part in section(diff)))
 
 
+def _opening(diff: Diff) -> Parts:
+    return show_opening(diff_opening.unread(diff), diff_opening.answer(diff), diff_opening.trust(diff))
+
+
 def _title(diff: Diff) -> Parts:
-    yield text(notes.title(diff), "bold")
-    yield from map(text, notes.population(diff))
+    yield heading(notes.title(diff))
+    yield from map(indented, notes.population(diff))
 
 
-def _meaning(diff: Diff) -> Parts:
-    yield heading("The metric")
-    yield indented(notes.meaning(diff))
-    yield from (indented(f"- {edit}", "dim" if edit.how == "inherited" else "") for edit in diff.edits)
+def _meaning(diff: Diff, *, full: bool) -> Parts:
+    if diff.pairing:
+        yield heading("The metric")
+        yield indented(notes.meaning(diff))
+    edits = diff.edits if full else [edit for edit in diff.edits if edit.how != "inherited"][:_MOST_EDITS]
+    yield from (indented(f"- {edit}", "dim" if edit.how == "inherited" else "") for edit in edits)
+    if hidden := len(diff.edits) - len(edits):
+        yield indented(f"`--full` lists {counted(hidden, 'more change')}.", "dim")
     if diff.witness and not diff.flips:
         yield Text()
         yield indented(notes.witness(diff))
@@ -44,9 +58,16 @@ def _meaning(diff: Diff) -> Parts:
 def _rates(diff: Diff) -> Parts:
     if diff.rates:
         rows = [[*row, text(word, _COLOURS.get(word, "dim"))] for *row, word in notes.rate_rows(diff)]
-        yield heading("Rates", "changes are in percentage points")
-        yield grid(rows, ["", *notes.RATE_HEADER[1:]], right=range(1, 6))
+        yield heading("Rates", "as the judges found them; changes are in percentage points")
+        yield grid(rows, ["", *notes.RATE_HEADER[1:]], right=range(1, 5))
         yield from (indented(note, "dim") for note in notes.rate_notes(diff))
+
+
+def _bounds(diff: Diff) -> Parts:
+    if rows := list(notes.bounds_rows(diff)):
+        yield heading("Bounds")
+        yield grid(rows, ["", *notes.BOUNDS_HEADER[1:]], right=range(1, 6))
+        yield indented(BOUNDS, "dim")
 
 
 def _fidelity(diff: Diff) -> Parts:

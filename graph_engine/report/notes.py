@@ -12,9 +12,7 @@ from graph_engine.results.result import Result
 from graph_engine.results.run_info import LEFT_OUT, RunInfo
 from graph_engine.verdict import Judgment, Severity, Verdict
 
-SCREENING = (
-    "The embedded model is screening grade and reads only English: use an endpoint to decide a release."
-)
+BOUNDS = "Bounds are the lowest and highest that unknown and unassessed verdicts allow."
 
 ABSTENTIONS = {
     Verdict.ERROR: "the call failed",
@@ -97,8 +95,6 @@ def spending(run: RunInfo) -> Iterator[str]:
         yield from (f"  {cause}: {detail[:300]}" for cause, detail in run.failure_details.items())
     if run.disagreement:
         yield "Split votes: " + ", ".join(f"{judge} ({n:,})" for judge, n in run.disagreement.items()) + "."
-    if run.embedded:
-        yield SCREENING
 
 
 def tokens(usage: Usage) -> Iterator[str]:

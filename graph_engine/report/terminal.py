@@ -1,14 +1,15 @@
 """A result in the terminal."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from rich.console import Group, RenderableType
 from rich.text import Text
 
 from graph_engine.fingerprint import short
+from graph_engine.insights.figures import rate_figures, uncorrected_figures
 from graph_engine.logic.causes import levels
-from graph_engine.report import notes, screening
+from graph_engine.report import notes, opening
 from graph_engine.report.audits import show_audit_status
 from graph_engine.report.text import counted, grid, heading, indented, percent, span, text
 from graph_engine.results.result import Result
@@ -24,19 +25,48 @@ _RATES_ACROSS = 3
 Parts = Iterator[RenderableType]
 
 
-def show_result(result: Result) -> Group:
-    sections = (_title, _states, _rates, _audits, _causes, _unknowns, _slices, _gates, _spending)
-    return Group(*(part for section in sections for part in section(result)))
+def show_result(result: Result, *, full: bool = False) -> Group:
+    details = (_bounds, _audits, _causes, _unknowns) if full else ()
+    sections = (_opening, _title, _rates, _states, *details, _slices, _gates, _spending)
+    more = () if full else (text(_more(result), "dim"),)
+    return Group(*(part for section in sections for part in section(result)), *more)
+
+
+def _more(result: Result) -> str:
+    command = f"`graph-engine runs show {result.run.id} --full`" if result.run else "\n`--full`"
+    return f"{command} adds the root causes, bounds and assumptions."
+
+
+def show_opening(unread: Sequence[str], answer: Sequence[str], trust: Sequence[str]) -> Parts:
+    yield from (text(line, "bold yellow") for line in unread)
+    yield from (text(line, "" if n else "bold") for n, line in enumerate(answer))
+    if trust:
+        yield Text()
+        yield text(" ".join(trust))
+
+
+def _opening(result: Result) -> Parts:
+    return show_opening(opening.unread(result), opening.answer(result), opening.trust(result))
 
 
 def _title(result: Result) -> Parts:
-    yield from (text(line, "bold yellow") for line in screening.unread_questions(result))
     run = f", {result.run.id}" if result.run else ""
-    yield Text.assemble(
-        text(result.graph.label, "bold"), text(f" ({short(result.graph.fingerprint)}){run}", "dim")
-    )
-    yield from map(text, notes.population(result))
-    yield from map(text, screening.headline(result))
+    yield heading(result.graph.label, f"({short(result.graph.fingerprint)}){run}")
+    yield from map(indented, notes.population(result))
+
+
+def _rates(result: Result) -> Parts:
+    figures = rate_figures(result)
+    rows = [(name, opening.figure_text(one), opening.range_text(one)) for name, one in figures.items()]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    if rows:
+        yield heading("Rates", "each with its 95% interval")
+    for name, figure, within in rows:
+        basis = opening.basis(result, name, figures[name])
+        cells = f"  {name:{widths[0]}}  ", (f"{figure:>{widths[1]}}", "bold"), f"  {within:{widths[2]}}  "
+        yield Text.assemble(*cells, text(basis))
+        if about := result.graph.rates[name].description.partition(". ")[0].rstrip("."):
+            yield indented(f"  {about}.", "dim")
 
 
 def _states(result: Result) -> Parts:
@@ -61,17 +91,17 @@ def _state_row(state: str, count: int, share: float | None, colour: str) -> list
     return [state, f"{count:,}", percent(share), text(bar, colour)]
 
 
-def _rates(result: Result) -> Parts:
+def _bounds(result: Result) -> Parts:
     if not result.rates:
         return
     rows = [
         [name, text(span(rate.bounds), "bold"), span(rate.interval), _basis(rate)]
         for name, rate in result.rates.items()
     ]
-    yield heading("Rates")
-    yield grid(rows, ["", "rate", "95% interval", ""])
+    yield heading("Uncorrected rates")
+    yield grid(rows, ["", "bounds", "95% interval", ""])
     if not all(rate.exact for rate in result.rates.values()):
-        yield indented("A range is the lowest and highest that unknown and unassessed verdicts allow.", "dim")
+        yield indented(notes.BOUNDS, "dim")
 
 
 def _audits(result: Result) -> Parts:
@@ -131,10 +161,10 @@ def _slices(result: Result) -> Parts:
         return
     largest = {id(part) for part in sorted(slices, key=lambda part: -part.summary.complete)[:_SLICES]}
     fields = result.options.by
-    yield heading(f"By {', '.join(fields)}", "each rate, then its 95% interval")
+    yield heading(f"By {', '.join(fields)}", "each rate as the judges found it, then its 95% interval")
     names = list(result.rates)
     for rates in [names[n : n + _RATES_ACROSS] for n in range(0, len(names), _RATES_ACROSS)] or [[]]:
-        rows = [_slice_row(part, rates) for part in slices if id(part) in largest]
+        rows = [_slice_row(result, part, rates) for part in slices if id(part) in largest]
         yield grid(rows, [*fields, "complete", *rates], right=range(len(fields), len(rows[0])))
     if any(part.small for part in slices):
         yield indented(
@@ -144,26 +174,22 @@ def _slices(result: Result) -> Parts:
         yield indented(f"These are the {_SLICES} largest of {len(slices):,} slices; --json has all.", "dim")
 
 
-def _slice_row(part: Slice, names: list[str]) -> list[object]:
+def _slice_row(result: Result, part: Slice, names: list[str]) -> list[object]:
     values = ["(none)" if value is None else value for value in part.values.values()]
     rates = [
         Text.assemble(
-            text(_brief(rate.bounds), "dim" if part.small else ""),
-            text(f"\n({_brief(rate.interval)})", "dim"),
+            text(opening.figure_text(figure), "dim" if part.small else ""),
+            text(f"\n{opening.range_text(figure)}", "dim"),
         )
-        for rate in map(part.summary.rates.__getitem__, names)
+        for figure in map(uncorrected_figures(result, part.summary).__getitem__, names)
     ]
     return [*values, f"{'* ' * part.small}{part.summary.complete:,}", *rates]
-
-
-def _brief(interval: tuple[float, float] | None) -> str:
-    return span(interval).replace("% to ", "-")
 
 
 def _gates(result: Result) -> Parts:
     if not result.gates:
         return
-    yield heading("Gates")
+    yield heading("Gates", "they take the worst that unknown verdicts allow, with no correction")
     shown = [gate for gate in result.gates if not (gate.slice and gate.passed)]
     marks = {True: text("pass", "green"), False: text("FAIL", "bold red")}
     yield grid([marks[gate.passed], notes.gate_sentence(gate)] for gate in shown)

@@ -1,7 +1,7 @@
 """Words and numbers as every view writes them, and a terminal that prints users' text as text."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from rich.console import Console, RenderableType
 from rich.padding import Padding
@@ -71,6 +71,10 @@ def span(interval: Interval | None) -> str:
         return "no data"
     low, high = interval
     return percent(low) if low == high else f"{percent(low)} to {percent(high)}"
+
+
+def listed(items: Sequence[str], word: str = "and") -> str:
+    return f"{', '.join(items[:-1])} {word} {items[-1]}" if items[1:] else "".join(items)
 
 
 def counted(count: int, noun: str) -> str:

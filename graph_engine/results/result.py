@@ -18,6 +18,7 @@ from graph_engine.results.gates import Gate, over_allowance, require_gates, try_
 from graph_engine.results.lost import lost_in_reading, lost_in_simulation, lost_warnings
 from graph_engine.results.pass_k import PassK, pass_k
 from graph_engine.results.run_info import RunInfo
+from graph_engine.results.screening import screened, unread_warnings
 from graph_engine.results.severities import severity_warnings
 from graph_engine.results.slices import Slice, letter_case_warnings, natural_order
 from graph_engine.results.summary import Rate, Summary
@@ -115,9 +116,10 @@ class Result:
         field = self.options.cluster
         dominated = dominance_warnings(field, self.summary, self.slices) if field else ()
         return (
+            *unread_warnings(self.graph, self.run),
             *self.input_warnings,
             *lost_warnings(self.table),
-            *severity_warnings(self.graph, self.table),
+            *severity_warnings(self.graph, self.table, screened(self.graph, self.run)),
             *letter_case_warnings(self.slices),
             *dominated,
         )

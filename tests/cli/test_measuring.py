@@ -31,7 +31,7 @@ def test_run_and_aggregate_print_the_same_counts_under_the_contracts_keys(cli, r
 
 
 def test_the_terminal_shows_states_rates_root_causes_and_spending(run):
-    lines = [" ".join(line.split()) for line in run().stdout.splitlines()]
+    lines = [" ".join(line.split()) for line in run("--full").stdout.splitlines()]
     assert {"rude 1 50.0% " + "█" * 12, "politeness 50.0% 9.5% to 90.5% 1 of 2", "L3 polite: no 1"} <= set(
         lines
     )

@@ -55,7 +55,7 @@ def test_one_bad_conversation_of_two_gives_bounds_and_status_3_and_is_tried_agai
         1,
         [0.5, 1],
     )
-    assert "50.0% to 100.0%" in shown.stdout
+    assert "allowing for 1 unknown" in shown.stdout
     assert "server_error: HTTP 500: scripted failure" in shown.stdout
     assert (second.status, second.data["calls"]) == (0, {"made": 2, "reused": 2, "failed": 0})
 

@@ -39,7 +39,7 @@ class FidelityPoint:
     """Why there is no NDR. A chart should show a gap here, not a zero."""
 
 
-def record_fidelity(store: Store, run: str, found: Fidelity) -> None:
+def record_fidelity(store: Store, run: str, found: Fidelity, *, carries_over: bool = True) -> None:
     """Counts only. A later audit of the same run and name takes an earlier one's place."""
     graph, setup = found.result.graph, find_run(store, run).setup
     names, rates = names_measured(graph, setup), rates_measured(graph, setup)
@@ -54,6 +54,7 @@ def record_fidelity(store: Store, run: str, found: Fidelity) -> None:
         if rate.score:
             skewed = found.skewed(below_rates[name], rate.labels)
             own = {"result": rate.to_dict(), "skewed": skewed, "cluster": found.result.options.cluster}
+            own["carries_over"] = carries_over
             bodies[RATE, name] = {"counts": asdict(rate.score.counts), "measured": rates[name], **own}
     audits = [
         Audit(run, graph.label, JUDGES, kind, name, found.independent(body["measured"]["judges"]), body)

@@ -20,6 +20,7 @@ def audit_status(store: Store, result: Result) -> dict[str, AuditStatus]:
     audits = [one for one in read_audits(store, kind=RATE) if one.labeller == JUDGES and one.independent]
     if not (audits and result.run):
         return dict.fromkeys(result.graph.rates, AuditStatus())
+    audits = [one for one in audits if one.body.get("carries_over", True) or one.run == result.run.id]
     measured = rates_measured(result.graph, find_run(store, result.run.id).setup)
     return {
         name: _status(result, name, now, [audit for audit in audits if audit.name == name])

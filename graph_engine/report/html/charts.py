@@ -84,15 +84,19 @@ def _dots(marks: Sequence[Mark], x: Axis, y: Axis) -> Iterator[Markup]:
         )
 
 
-def range_bar(interval: Interval | None, bounds: Interval | None, reach: float | None = None) -> Markup:
-    """Bounds within their interval, on a scale from 0 to 1 or, for a change, from `-reach` to `reach`."""
+def range_bar(interval: Interval | None, value: float | None, reach: float | None = None) -> Markup:
+    """A figure within its interval, on a scale from 0 to 1 or, for a change, from `-reach` to `reach`."""
     axis = Axis(-reach, reach, {}) if reach else Axis(0, 1, {})
 
     def stroke(span: Interval, kind: str) -> Markup:
         low, high = (f"{axis.place(end, 2, 98):.1f}%" for end in span)
         return tag("line", x1=low, x2=high, y1=8, y2=8, class_=kind)
 
-    spans = {"track": (axis.low, axis.high), "interval": interval, "bounds": bounds}
+    spans = {
+        "track": (axis.low, axis.high),
+        "interval": interval,
+        "value": None if value is None else (value, value),
+    }
     zero = tag("line", x1="50%", x2="50%", y1=0, y2=16, class_="zero") if reach else ""
     strokes = (stroke(span, kind) for kind, span in spans.items() if span)
     return tag("svg", *strokes, zero, class_="range", aria_hidden="true")

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from graphlib import TopologicalSorter
 from itertools import accumulate
+from urllib.parse import urlencode
 
 from markupsafe import Markup
 
@@ -126,7 +127,13 @@ class _Drawing:
             tag("text", name, x=x + 9, y=y + (4 if judge else -3), fill=_INK),
             tag("text", self._count(name), **ink, **place),
             data_name=name,
+            data_view=self._view(name) if self.counts[name] else None,
         )
+
+    def _view(self, name: str) -> str:
+        """The address of the conversations that a box counts."""
+        key = "state" if name in self.graph.states else "count"
+        return urlencode({key: name + ": no" * (name in self.graph.judges)})
 
     def _title(self, name: str) -> str:
         rules = [rule.when for rule in self.graph.rules if rule.state == name]

@@ -5,10 +5,12 @@ from itertools import cycle
 
 from markupsafe import Markup
 
+from graph_engine.insights.figures import uncorrected_figures
 from graph_engine.insights.overview import Trend
 from graph_engine.report.html.charts import Axis, Mark, line_chart, share_axis
-from graph_engine.report.text import counted, percent, span
-from graph_engine.results.summary import Rate
+from graph_engine.report.opening import figure_text
+from graph_engine.report.text import counted
+from graph_engine.results.result import Result
 from graph_engine.stats.proportions import Interval
 
 _WARM = ("#a63d57", "#dd6f4b", "#dfa32f", "#8c5a3c", "#c97b9b")
@@ -31,11 +33,6 @@ def coded(sentence: str) -> Markup:
     return Markup().join(Markup("<code>{}</code>").format(p) if n % 2 else p for n, p in enumerate(parts))
 
 
-def headline(rate: Rate) -> str:
-    """The bounds where they differ, because unknown verdicts do not fall at random."""
-    return percent(rate.value) if rate.exact and rate.value is not None else span(rate.bounds)
-
-
 def signed(change: float | None) -> str:
     """In percentage points."""
     if change is None:
@@ -48,13 +45,13 @@ def signed_span(interval: Interval | None) -> str:
     return " to ".join(dict.fromkeys(map(signed, interval))) if interval else "no data"
 
 
-def trend_chart(trend: Trend, name: str) -> Markup:
+def trend_chart(result: Result, trend: Trend, name: str) -> Markup:
     marks = []
     for day, part in trend.points:
-        rate = part.summary.rates[name]
-        if rate.value is not None and rate.interval and rate.bounds:
-            title = f"{day}: {headline(rate)} of {counted(part.summary.complete, 'conversation')}"
-            marks.append(Mark(day.toordinal(), rate.value, title, (rate.interval, rate.bounds), part.small))
+        figure = uncorrected_figures(result, part.summary)[name]
+        if figure.value is not None and figure.interval:
+            title = f"{day}: {figure_text(figure)} of {counted(part.summary.complete, 'conversation')}"
+            marks.append(Mark(day.toordinal(), figure.value, title, (figure.interval,), part.small))
     first, last = trend.points[0][0], trend.points[-1][0]
     ticks: dict[float, str] = {day.toordinal(): f"{day.day} {day:%b %Y}" for day in (first, last)}
     shares = share_axis([end for mark in marks for end in (*mark.bands[0], mark.y)])

@@ -12,15 +12,19 @@ from markupsafe import Markup
 
 from graph_engine.audits.fidelity.audit import Fidelity
 from graph_engine.diffing.diff import CAUSES, Diff
+from graph_engine.insights.figures import rate_figures, uncorrected_figures
 from graph_engine.insights.overview import MOST_SLICES
 from graph_engine.insights.report_data import EXAMPLES, BusinessReportData, ReportData, RunReportData
-from graph_engine.report import diff_notes, disagreements, ndr_changes, notes, screening
+from graph_engine.insights.shown_conversations import slice_label
+from graph_engine.report import diff_notes, diff_opening, disagreements, ndr_changes, notes, opening
 from graph_engine.report.audits import audit_note, ndr_text
 from graph_engine.report.gate_notes import case_rows
 from graph_engine.report.html import charts, figures
 from graph_engine.report.html.drawing import draw_graph
-from graph_engine.report.html.figures import coded, headline, signed, signed_span, words
+from graph_engine.report.html.figures import coded, signed, signed_span, words
+from graph_engine.report.opening import figure_text, range_text
 from graph_engine.report.text import counted, percent, span
+from graph_engine.report.tool_text import tool_text
 from graph_engine.verdict import Verdict
 
 _HERE = Path(__file__).parent
@@ -50,9 +54,17 @@ def diff_page(diff: Diff, report_data: RunReportData | None) -> str:
     gone = [state for state in diff.old_graph.states if state not in diff.new_graph.states]
     colours = context["colours"] | dict.fromkeys([*gone, "undecided"], figures.UNDECIDED)
     moves = [(move.old or "undecided", move.new or "undecided", move.count) for move in diff.transitions]
-    ends = [abs(end) for change in diff.rates.values() for end in change.interval or ()]
+    open_ended = {name for name in diff.rates if diff_notes.open_ended(diff, name)}
+    ends = [
+        abs(end)
+        for name, change in diff.rates.items()
+        for end in change.interval or ()
+        if name not in open_ended
+    ]
     flow = charts.flow_chart(moves, colours) if moves else None
-    return render("diff.html", diff=diff, flow=flow, reach=max([0.01, *ends]), **context)
+    return render(
+        "diff.html", diff=diff, flow=flow, open_ended=open_ended, reach=max([0.01, *ends]), **context
+    )
 
 
 def render(template: str, **context: Any) -> str:
@@ -63,15 +75,27 @@ def render(template: str, **context: Any) -> str:
 def _context(report_data: ReportData) -> dict[str, Any]:
     result = report_data.result
     colours = figures.state_colours(result.graph.states, report_data.failing)
+    data = asdict(report_data.shown_conversations) | {"colours": colours}
+    if isinstance(report_data, RunReportData):
+        names = (*result.graph.states, *result.graph.nodes)
+        data["descriptions"] = {name: notes.description(result.graph, name) for name in names}
+    for shown in data["conversations"]:
+        _lay_out_tools(shown)
     return {
         "report_data": report_data,
         "result": result,
         "graph": result.graph,
         "summary": result.summary,
         "colours": colours,
-        "data": asdict(report_data.shown_conversations) | {"colours": colours},
+        "data": data,
         "held": {shown["id"] for shown in report_data.shown_conversations.conversations},
     }
+
+
+def _lay_out_tools(shown: dict[str, Any]) -> None:
+    for turn in shown.get("turns", ()):
+        for part in (*turn.get("calls", ()), *[turn] * (turn["role"] == "tool")):
+            part.update(asdict(tool_text(part["text"])))
 
 
 @cache
@@ -84,7 +108,7 @@ def _environment() -> Environment:
         lstrip_blocks=True,
     )
     script, styles = ((_HERE / "static" / name).read_text("utf-8") for name in ("page.js", "page.css"))
-    wording = (percent, span, counted, words, coded, headline, signed, signed_span)
+    wording = (percent, span, counted, words, coded, signed, signed_span, figure_text, range_text)
     environment.filters |= {word.__name__: word for word in wording} | {"number": "{:,.0f}".format}
     environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
     environment.globals |= {
@@ -92,12 +116,16 @@ def _environment() -> Environment:
         "script_hash": Markup(base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()),
         "styles": Markup(styles),
         "notes": notes,
-        "screening_notes": screening,
+        "opening": opening,
+        "uncorrected_figures": uncorrected_figures,
+        "rate_figures": rate_figures,
         "audit_note": audit_note,
         "ndr_text": ndr_text,
         "ndr_changes": ndr_changes,
         "disagreements": disagreements,
         "diff_notes": diff_notes,
+        "diff_opening": diff_opening,
+        "slice_label": slice_label,
         "case_rows": case_rows,
         "charts": charts,
         "figures": figures,

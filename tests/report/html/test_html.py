@@ -157,11 +157,11 @@ def test_a_large_run_is_sampled_and_says_so_while_its_lists_stay_exact(monkeypat
     assert pl.read_csv("gaps.csv")["conversations"].to_list() == [12]
 
 
-def test_a_rate_leads_with_its_bounds_and_needs_no_store():
+def test_a_rate_says_how_many_are_unknown_and_needs_no_store():
     table = verdict_table(("yes", "yes"), ("error", "yes"))
     page = report_page(graph_engine.aggregate(write("g.yaml", POLITE_AND_DONE), table))
-    assert '<p class="figure">50.0% to 100.0%</p>' in page
-    assert "1 conversation could not be given an end state" in page
+    assert "of the 1 conversation where that is known (9.5% to 100.0%, allowing for 1 unknown)" in page
+    assert "verdicts allow 50.0% to 100.0%" in page
     assert [shown["state"] for shown in held(page)] == ["resolved", "undecided"]
 
 
