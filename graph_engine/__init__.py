@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from graph_engine.api.fitting import fit as fit
     from graph_engine.api.graphs import load_graph as load_graph
     from graph_engine.api.improving import improve as improve
+    from graph_engine.api.integrating import pull as pull
+    from graph_engine.api.integrating import push as push
     from graph_engine.api.labelling import Labelling as Labelling
     from graph_engine.api.measuring import aggregate as aggregate
     from graph_engine.api.measuring import load_run as load_run
@@ -99,6 +101,8 @@ _HOMES = {
     "main": "cli.main",
     "plan": "api.planning",
     "load_rules": "judging.rule_files",
+    "pull": "api.integrating",
+    "push": "api.integrating",
     "register_rule": "judging.rules",
     "run": "api.measuring",
     "run_async": "api.measuring",

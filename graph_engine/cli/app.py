@@ -12,7 +12,7 @@ _COMMANDS = {
     "Author": ("init", "check", "test", "release"),
     "Audit": ("label", "fidelity", "improve", "fit", "review", "serve"),
     "Grade and simulate": ("score", "calibrate", "simulate"),
-    "Data": ("context", "convert", "runs", "forget"),
+    "Data": ("context", "convert", "pull", "push", "runs", "forget"),
 }
 _PANELS = {name: panel for panel, names in _COMMANDS.items() for name in names}
 

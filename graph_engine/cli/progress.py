@@ -13,7 +13,7 @@ _LINE_SECONDS = 10
 
 @contextmanager
 def showing_progress(doing: str = "Judging") -> Iterator[Callable[[int, int], None]]:
-    """A live bar in a terminal; in a log, a line now and then."""
+    """A live bar in a terminal; in a log, a line now and then. A total of 0 is unknown."""
     console = terminal(stderr=True)
     if not console.is_terminal:
         yield _Lines(doing)
@@ -25,7 +25,7 @@ def showing_progress(doing: str = "Judging") -> Iterator[Callable[[int, int], No
         task = bar.add_task(doing, total=None)
 
         def update(done: int, total: int) -> None:
-            (bar.update if done else bar.reset)(task, completed=done, total=total)
+            (bar.update if done else bar.reset)(task, completed=done, total=total or None)
 
         yield update
 
@@ -42,4 +42,5 @@ class _Lines:
         elif now - self._printed >= _LINE_SECONDS:
             self._printed = now
             left = timedelta(seconds=round((now - self._began) / done * (total - done)))
-            print(f"{self._doing}: {done:,} of {total:,}, {left} left", file=sys.stderr)
+            rest = f" of {total:,}, {left} left" if total else ""
+            print(f"{self._doing}: {done:,}{rest}", file=sys.stderr)

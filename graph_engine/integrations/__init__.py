@@ -1,0 +1,1 @@
+"""Langfuse and Phoenix: conversations and labels are pulled from them, and results pushed back."""
