@@ -7,6 +7,7 @@ from hypothesis import HealthCheck, settings
 from graph_engine.cli.main import main
 from tests.support.browser import browser  # noqa: F401
 from tests.support.measuring import Finished, as_marked
+from tests.support.providers import DUMMY_AWS, serve  # noqa: F401
 from tests.support.server import ScriptedServer
 
 settings.register_profile(
@@ -30,6 +31,12 @@ def public_data():
 def _own_environment(monkeypatch):
     for name in ("OPENAI_API_KEY", "OPENAI_BASE_URL", "GRAPH_ENGINE_STORE"):
         monkeypatch.delenv(name, raising=False)
+    for name in [
+        name for name in os.environ if name.startswith(("ANTHROPIC_", "GOOGLE_", "GEMINI_", "AWS_"))
+    ]:
+        monkeypatch.delenv(name)
+    for name, value in DUMMY_AWS.items():
+        monkeypatch.setenv(name, value)
 
 
 @pytest.fixture

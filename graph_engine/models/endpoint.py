@@ -1,4 +1,4 @@
-"""Structured answers from any OpenAI-compatible chat endpoint."""
+"""Structured answers from a chat endpoint."""
 
 import asyncio
 from collections.abc import AsyncIterator, Callable
@@ -70,7 +70,7 @@ class Endpoint:
 
     def check(self) -> None:
         """Raise InputError for a bad URL or a missing key. No request is made."""
-        self.settings.address.check()
+        self.settings.check()
 
     async def complete(self, prompt: Prompt, schema: type[T]) -> T:
         """The model's answer. CallFailed spoils this call alone; RunStopped spoils all that follow."""

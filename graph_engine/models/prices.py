@@ -2,11 +2,14 @@
 
 from typing import Any
 
-from graph_engine.models.settings import OPENAI_URL, EndpointSettings, Price
+from graph_engine.models.providers.known import OPENAI_URL
+from graph_engine.models.settings import EndpointSettings, Price
 from graph_engine.models.usage import Usage
 
 _REGIONAL_SURCHARGE = 1.1
 """For OpenAI's regional hosts, as LiteLLM's price table has it. genai-prices does not know them."""
+_HALF_PRICE_BATCHES = ("openai", "anthropic", "google")
+"""Each charges half for any model's batch, though genai-prices lists that for only some models."""
 
 
 class Pricer:
@@ -61,7 +64,14 @@ class Pricer:
             self._may_be_listed = False
             return None
         is_regional = address.host.endswith(".api.openai.com")
-        return float(price.total_price) * (_REGIONAL_SURCHARGE if is_regional else 1)
+        dollars = float(price.total_price)
+        if self._batch and price.provider.id in _HALF_PRICE_BATCHES and not _has_batch_price(price.model):
+            dollars /= 2
+        return dollars * (_REGIONAL_SURCHARGE if is_regional else 1)
+
+
+def _has_batch_price(model: Any) -> bool:
+    return any(variant.when.get("processing") == "batch" for variant in model.price_variants or ())
 
 
 def _at_price(price: Price, sent: int, cached: int, written: int, output: int) -> float:

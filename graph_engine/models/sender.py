@@ -3,7 +3,7 @@
 import asyncio
 from dataclasses import dataclass
 from time import monotonic
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 from graph_engine.errors import RunStopped
 from graph_engine.models import retries
@@ -17,10 +17,14 @@ from graph_engine.models.statuses import explain_status, stop
 from graph_engine.models.stop_signal import StopSignal
 from graph_engine.models.usage import Budget, CallFailed, Usage
 
-if TYPE_CHECKING:
-    from graph_engine.models.transport import Transport
-
 _MOST_PAUSES = 12
+
+
+class Transport(Protocol):
+    async def post(self, body: dict[str, Any]) -> Response:
+        """One request, with no retry. It raises `CallFailed` if no whole response comes."""
+
+    async def close(self) -> None: ...
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,14 +68,20 @@ class Sender:
         if transport:
             await transport.close()
 
-    def _connect(self) -> "Transport":
-        from graph_engine.models.transport import Transport
+    def _connect(self) -> Transport:
+        settings = self._settings
+        settings.check()
+        if settings.is_compatible:
+            from graph_engine.models import transport
 
-        self._settings.address.check()
-        self._transport = Transport(self._settings.address, self._settings.timeout, self._settings.plain)
+            self._transport = transport.Transport(settings.address, settings.timeout, settings.plain)
+        else:
+            from graph_engine.models.providers.transport import ProviderTransport
+
+            self._transport = ProviderTransport(settings)
         return self._transport
 
-    async def _post(self, transport: "Transport", body: dict[str, Any], tries: Tries) -> Response:
+    async def _post(self, transport: Transport, body: dict[str, Any], tries: Tries) -> Response:
         started = monotonic()
         try:
             async with asyncio.timeout(tries.seconds):

@@ -1,22 +1,21 @@
 """Which model to ask, what to ask it, and the request that results."""
 
-import os
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from typing import TYPE_CHECKING, Any, Literal
 
-from graph_engine.errors import InputError, Problem
+from graph_engine.errors import InputError, Problem, did_you_mean, refuse
 from graph_engine.fingerprint import fingerprint
 from graph_engine.models.address import HIDDEN, SECRET_NAME, Address
+from graph_engine.models.providers.known import PROVIDERS, ProviderName
 from graph_engine.models.special_tokens import break_special_tokens
 from graph_engine.models.tokens import fewest_tokens, likely_tokens
 
 if TYPE_CHECKING:
     from pydantic import BaseModel
 
-OPENAI_URL = "https://api.openai.com/v1"
 _RESERVED = ("model", "messages", "response_format", "stream", "n", "tools", "truncate_prompt_tokens")
 _POSITIVE = ("concurrency", "timeout", "requests_per_minute", "tokens_per_minute", "context_window")
 _MOST_BREAKPOINTS = 4
@@ -34,11 +33,11 @@ class Price:
 
 @dataclass(frozen=True)
 class EndpointSettings:
-    """A model behind an OpenAI-compatible API. It names the variable that holds the key, never the key."""
+    """A model behind an API. It names the variable that holds the key, never the key."""
 
     model: str
     base_url: str | None = field(default=None, repr=False)
-    api_key_env: str = "OPENAI_API_KEY"
+    api_key_env: str | None = None
     parameters: Mapping[str, Any] = field(default_factory=dict, hash=False, repr=False)
     """Added to every request. None takes out a parameter that would otherwise be sent."""
     mode: Literal["strict", "prompted"] = "strict"
@@ -50,12 +49,15 @@ class EndpointSettings:
     price: Price | None = None
     plain: bool = False
     """Whether the URL is the whole route of some other API, and not the base of a chat API."""
+    provider: ProviderName = "openai"
+    """Whose API it is. `openai` stands for any server that is compatible with OpenAI's."""
     address: Address = field(init=False, repr=False)
 
     def __post_init__(self) -> None:
         # The URL is settled here, so that a copy in another process means the same endpoint.
-        url = self.base_url or os.environ.get("OPENAI_BASE_URL") or OPENAI_URL
-        object.__setattr__(self, "address", Address(url.strip(), self.api_key_env))
+        provider = PROVIDERS[self.provider]
+        url = self.base_url or provider.default_url()
+        object.__setattr__(self, "address", Address(url.strip(), self.api_key_env or provider.key_variable))
         object.__setattr__(self, "parameters", dict(self.parameters))
         if problems := self._problems():
             raise InputError(*problems)
@@ -68,12 +70,27 @@ class EndpointSettings:
     def describe(self) -> dict[str, Any]:
         """What the identity is made of. It is safe to store."""
         parameters = _without_secrets(self.parameters)
-        return {"model": self.model, "url": self.address.public, "parameters": parameters, "mode": self.mode}
+        whole = {"model": self.model, "url": self.address.public, "parameters": parameters, "mode": self.mode}
+        return whole if self.is_compatible else whole | {"provider": self.provider}
+
+    @property
+    def is_compatible(self) -> bool:
+        """Whether it speaks OpenAI's API."""
+        return self.provider == "openai"
+
+    def check(self) -> None:
+        """Raise `InputError` for a bad URL, a missing key or a missing library."""
+        PROVIDERS[self.provider].require_extra()
+        if not self.is_compatible and (self.address.query or self.address.headers):
+            message = f"--provider {self.provider} takes no login or query in its URL"
+            raise refuse(message, f"put the key in {self.address.key_variable}")
+        if self.provider != "bedrock" or self.address.key:  # AWS has other ways to sign in.
+            self.address.check()
 
     @cached_property
     def provider_parameters(self) -> dict[str, Any]:
         """What this provider needs, then what the user added. Servers refuse fields that they lack."""
-        needed: dict[str, Any] = {}
+        needed = dict(PROVIDERS[self.provider].defaults)
         if self.address.is_openai:
             needed["store"] = False  # Left out, it follows the account's logging setting.
             if _gpt_version(self.model) >= (5, 6):
@@ -84,16 +101,16 @@ class EndpointSettings:
     @cached_property
     def refuses_long_prompts(self) -> bool:
         """Whether the provider is known never to cut a prompt."""
-        return self.address.is_openai or self.address.is_azure
+        return self.address.is_openai or self.address.is_azure or not self.is_compatible
 
     @cached_property
     def may_read_special_tokens(self) -> bool:
         """Whether a typed `<|im_start|>` could start a real turn, as on many hosts of open-weight models."""
-        return not self.address.is_openai
+        return not (self.address.is_openai or self.provider in ("anthropic", "google"))
 
     @property
     def takes_breakpoints(self) -> bool:
-        return "prompt_cache_options" in self.provider_parameters
+        return self.provider in ("anthropic", "bedrock") or "prompt_cache_options" in self.provider_parameters
 
     def _problems(self) -> list[Problem]:
         problems = [
@@ -106,6 +123,15 @@ class EndpointSettings:
             for name in _RESERVED
             if name in self.parameters
         ]
+        if (known := PROVIDERS[self.provider].parameters) is not None:
+            problems += [
+                Problem(
+                    f"--provider {self.provider} has no parameter `{name}`",
+                    did_you_mean(name, known, f"use one of: {', '.join(known)}"),
+                )
+                for name in self.parameters
+                if name not in (*known, *_RESERVED)
+            ]
         if self.mode not in ("strict", "prompted"):
             problems.append(Problem(f"there is no mode `{self.mode}`", "use `strict` or `prompted`"))
         return problems
@@ -144,7 +170,7 @@ class Prompt:
 
 
 def request_body(settings: EndpointSettings, prompt: Prompt, schema: "type[BaseModel]") -> dict[str, Any]:
-    """Exactly what is posted to the endpoint."""
+    """Exactly what is posted to a compatible endpoint. Another provider's transport translates it."""
     parameters = settings.provider_parameters
     content = _user_content(prompt, settings)
     # One user message: a server short of room drops whole earlier messages without a word.

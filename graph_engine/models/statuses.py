@@ -13,27 +13,33 @@ _QUOTA = re.compile(
     r"|blocked_api_access"
 )
 _NO_CREDIT = re.compile(
-    r"credit balance|insufficient (credit|balance|funds)|quota.*per ?day|specified (\w+ )?API usage limits",
+    r"credit balance|insufficient (credit|balance|funds)|quota.*per ?day|specified (\w+ )?API usage limits"
+    r"|too many tokens per day",
     re.IGNORECASE,
 )
 _IN_FLIGHT_BUDGET = "openrouter_in_flight_budget"
 """Credit that calls in flight hold, and give back when they end."""
 _FILTER = re.compile(r"content_filter|content_policy|invalid_prompt")
-_MODERATION = re.compile(r"\b(was|been) flagged\b|^Request blocked", re.IGNORECASE)
+_MODERATION = re.compile(r"\b(was|been) flagged\b|^Request blocked|content filtering policy", re.IGNORECASE)
 _OUTPUT_LIMITS = ("max_tokens", "max_completion_tokens")
 _OVERFLOW = re.compile(
-    r"context[ _](length|size|window)|(prompt|input) is too long|string_above_max_length"
+    r"context[ _](length|size|window|limit)|(prompt|input) is too long|string_above_max_length"
     r"|maximum (model length|number of tokens)",
     re.IGNORECASE,
 )
-_SCHEMA = re.compile(r"response_format|json_schema|structured output|grammar", re.IGNORECASE)
-_SETTING = re.compile(r"parameter|argument|api[ _-]?(key|version)|invalid model|system role", re.IGNORECASE)
+_SCHEMA = re.compile(r"response_format|json_schema|structured output|grammar|output_?config", re.IGNORECASE)
+_SETTING = re.compile(
+    r"parameter|argument|api[ _-]?(key|version)|invalid model|system role|model id|failed_precondition",
+    re.IGNORECASE,
+)
 
 
 def explain_status(status: int, text: str, settings: EndpointSettings) -> CallFailed | RunStopped:
     error = _error_in(text)
-    kind = f"{error.get('type')} {error.get('code')}"
-    message = " ".join(settings.address.scrub(str(error.get("message") or text)).split())[:500]
+    kind = f"{error.get('type')} {error.get('code')} {error.get('status')}"
+    message = " ".join(
+        settings.address.scrub(str(error.get("message") or error.get("Message") or text)).split()
+    )[:500]
     said = f"HTTP {status}: {message}" if message else f"HTTP {status}"
     if _limit_source(error) == _IN_FLIGHT_BUDGET:
         return CallFailed("rate_limited", said, text)
@@ -83,15 +89,17 @@ def _cause(status: int, kind: str, message: str) -> str | None:
         return "too_long" if message.startswith("Request too large") else "rate_limited"
     if status == 413 or _OVERFLOW.search(kind) or (status < 500 and _OVERFLOW.search(message)):
         return "too_long"
-    return "server_error" if status in (408, 409) or status >= 500 else None
+    return "server_error" if status in (408, 409, 424) or status >= 500 else None
 
 
 def _fix(status: int, parameter: str, message: str, settings: EndpointSettings) -> str | None:
     """What the user must change, if the error lies in the settings and not in one prompt."""
     if status in (401, 403):
-        return f"check the key in {settings.api_key_env}, and that it may use `{settings.model}`"
+        key = settings.address.key_variable + " or your AWS credentials" * (settings.provider == "bedrock")
+        return f"check the key in {key}, and that it may use `{settings.model}`"
     if status not in (400, 422):
-        return f"check --base-url (it usually ends in /v1) and the model's name, `{settings.model}`"
+        hint = " (it usually ends in /v1)" if settings.is_compatible else ""
+        return f"check --base-url{hint} and the model's name, `{settings.model}`"
     if _SCHEMA.search(f"{parameter} {message}"):
         return "if the server has no strict JSON schemas, use --mode prompted"
     if parameter.startswith("messages"):

@@ -9,7 +9,17 @@ from graph_engine.errors import RunStopped
 from graph_engine.models import retries
 from graph_engine.models.endpoint import Endpoint
 from graph_engine.models.settings import EndpointSettings
-from tests.support.endpoint import YES, Answer, ask, ask_all, in_turn, number_in, numbered, prompt
+from tests.support.endpoint import (
+    YES,
+    Answer,
+    ask,
+    ask_all,
+    in_turn,
+    number_in,
+    numbered,
+    prompt,
+    settings_for,
+)
 from tests.support.server import Reply, ScriptedServer, error_reply
 
 
@@ -18,7 +28,7 @@ def _short_backoff(monkeypatch):
     monkeypatch.setattr(retries, "FIRST_BACKOFF", 0.001)
 
 
-def test_a_flaky_server_gives_the_same_answers_as_a_clean_one():
+def test_a_flaky_server_gives_the_same_answers_as_a_clean_one(serve):
     tries = Counter()
     garbled = [Reply(content="{"), Reply(content="{", finish_reason="length"), Reply(body="<html>")]
 
@@ -31,12 +41,12 @@ def test_a_flaky_server_gives_the_same_answers_as_a_clean_one():
         replies = [error_reply(429), error_reply(500), dice.choice(garbled), clean(body)]
         return dice.choices(replies, [10, 10, 5, 75])[0]
 
-    with ScriptedServer(clean) as good, ScriptedServer(flaky) as bad:
-        expected, _ = ask_all(good.url, numbered(300))
-        answers, usage = ask_all(bad.url, numbered(300))
+    with serve(clean) as good, serve(flaky) as bad:
+        expected, _ = ask_all(good.url, numbered(100))
+        answers, usage = ask_all(bad.url, numbered(100))
     assert answers == expected
-    assert [answer.reason for answer in answers] == [str(number) for number in range(300)]
-    assert usage.requests == len(bad.requests) > 360
+    assert [answer.reason for answer in answers] == [str(number) for number in range(100)]
+    assert usage.requests == len(bad.requests) > 120
 
 
 @pytest.mark.parametrize(
@@ -111,7 +121,7 @@ def test_credit_that_calls_in_flight_hold_is_waited_for():
         assert ask(server.url) == Answer(**YES)
 
 
-def test_a_stop_reaches_waiting_calls_before_those_in_flight_finish():
+def test_a_stop_reaches_waiting_calls_before_those_in_flight_finish(serve):
     replies = [Reply(content=YES, delay=0.4), error_reply(500, retry_after_ms=60_000)]
     replies.append(Reply(401, body="Bad key", delay=0.05))
     ended = []
@@ -123,10 +133,10 @@ def test_a_stop_reaches_waiting_calls_before_those_in_flight_finish():
             ended.append("stopped")
 
     async def run(url):
-        async with Endpoint(EndpointSettings("model", url, concurrency=3)) as endpoint:
+        async with Endpoint(settings_for(url, concurrency=3)) as endpoint:
             await asyncio.gather(*(call(endpoint, asked) for asked in numbered(50)))
 
-    with ScriptedServer(lambda body: replies[number_in(body)]) as server:
+    with serve(lambda body: replies[number_in(body)]) as server:
         asyncio.run(run(server.url))
     assert ended == ["stopped"] * 49 + [Answer(**YES)]
 
@@ -139,10 +149,10 @@ def test_a_server_that_is_never_reached_stops_the_run():
     assert usage.requests == 3
 
 
-def test_a_server_that_goes_away_stops_the_run():
+def test_a_server_that_goes_away_stops_the_run(serve):
     async def run():
-        with ScriptedServer(lambda body: YES) as server:
-            endpoint = Endpoint(EndpointSettings("model", server.url))
+        with serve(lambda body: YES) as server:
+            endpoint = Endpoint(settings_for(server.url))
             await endpoint.complete(prompt(), Answer)
         async with endpoint:
             await endpoint.complete(prompt(), Answer)
@@ -151,27 +161,27 @@ def test_a_server_that_goes_away_stops_the_run():
         asyncio.run(run())
 
 
-def test_a_server_that_only_fails_for_minutes_stops_the_run(monkeypatch):
+def test_a_server_that_only_fails_for_minutes_stops_the_run(serve, monkeypatch):
     monkeypatch.setattr(retries, "PATIENCE", 0)
-    with ScriptedServer(lambda body: error_reply(400, "Broken")) as broken:
+    with serve(lambda body: error_reply(400, "Broken")) as broken:
         results, _ = ask_all(broken.url, numbered(30), concurrency=1)
-    with ScriptedServer(lambda body: error_reply(400) if number_in(body) % 5 else YES) as patchy:
+    with serve(lambda body: error_reply(400) if number_in(body) % 5 else YES) as patchy:
         others, _ = ask_all(patchy.url, numbered(30), concurrency=1)
     assert len(broken.requests) == 10
     assert isinstance(results[-1], RunStopped)
     assert not any(isinstance(result, RunStopped) for result in others)
 
 
-def test_a_server_that_turns_every_request_away_stops_the_run(monkeypatch):
+def test_a_server_that_turns_every_request_away_stops_the_run(serve, monkeypatch):
     monkeypatch.setattr("graph_engine.models.rate_limit._LONGEST_PAUSE", 0.002)
-    with ScriptedServer(lambda body: error_reply(429)) as server:
+    with serve(lambda body: error_reply(429)) as server:
         results, _ = ask_all(server.url, numbered(20), concurrency=1)
     assert all(isinstance(result, RunStopped) and "--rpm" in str(result) for result in results)
     assert len(server.requests) == 12
 
 
-def test_a_dripping_reply_meets_the_deadline():
-    with ScriptedServer(lambda body: Reply(content=YES, drip=0.02)) as server:
+def test_a_dripping_reply_meets_the_deadline(serve):
+    with serve(lambda body: Reply(content=YES, drip=0.02)) as server:
         assert ask(server.url, timeout=0.3).cause == "timeout"
 
 
@@ -182,9 +192,9 @@ def test_the_deadline_covers_all_of_a_calls_tries_but_not_its_time_in_the_queue(
         assert ask_all(server.url, numbered(12), timeout=0.5, concurrency=1)[0] == [Answer(**YES)] * 12
 
 
-def test_cancelled_calls_leave_no_task_and_free_their_places():
+def test_cancelled_calls_leave_no_task_and_free_their_places(serve):
     async def run(server):
-        async with Endpoint(EndpointSettings("model", server.url, concurrency=2)) as endpoint:
+        async with Endpoint(settings_for(server.url, concurrency=2)) as endpoint:
             calls = [asyncio.create_task(endpoint.complete(asked, Answer)) for asked in numbered(6)]
             while len(server.requests) < 2:
                 await asyncio.sleep(0.01)
@@ -195,7 +205,7 @@ def test_cancelled_calls_leave_no_task_and_free_their_places():
             assert await endpoint.complete(prompt(), Answer) == Answer(**YES)
         assert asyncio.all_tasks() == {asyncio.current_task()}
 
-    with ScriptedServer(in_turn(Reply(delay=60), Reply(delay=60), YES)) as server:
+    with serve(in_turn(Reply(delay=60), Reply(delay=60), YES)) as server:
         asyncio.run(run(server))
     assert len(server.requests) == 3
 

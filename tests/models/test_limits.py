@@ -13,8 +13,8 @@ from tests.support.server import Reply, ScriptedServer, error_reply
 USAGE = {"prompt_tokens": 1000, "completion_tokens": 50, "prompt_tokens_details": {"cached_tokens": 600}}
 
 
-def test_no_more_calls_are_in_flight_than_the_concurrency():
-    with ScriptedServer(lambda body: YES, delay=0.1) as server:
+def test_no_more_calls_are_in_flight_than_the_concurrency(serve):
+    with serve(lambda body: YES, delay=0.1) as server:
         ask_all(server.url, numbered(9), concurrency=3)
     assert server.most_in_flight == 3
 
@@ -33,9 +33,9 @@ def test_one_429_pauses_every_call_for_as_long_as_the_server_asks():
     assert min(server.times[2:]) - server.times[0] >= 0.4
 
 
-def test_a_wait_given_as_a_date_is_understood():
+def test_a_wait_given_as_a_date_is_understood(serve):
     headers = {"Retry-After": formatdate(time.time() + 7200, usegmt=True)}
-    with ScriptedServer(lambda body: Reply(429, headers, "")) as server:
+    with serve(lambda body: Reply(429, headers, "")) as server:
         assert "a wait of 7," in str(ask(server.url))
 
 
@@ -69,9 +69,9 @@ def test_the_token_cap_counts_what_the_server_reports():
     assert server.times[1] - server.times[0] >= 0.2
 
 
-def test_a_budget_of_calls_is_never_overrun_and_is_shared():
+def test_a_budget_of_calls_is_never_overrun_and_is_shared(serve):
     budget = Budget(max_calls=7)
-    with ScriptedServer(in_turn(error_reply(500), YES)) as server:
+    with serve(in_turn(error_reply(500), YES)) as server:
         first, _ = ask_all(server.url, numbered(2), budget)
         second, _ = ask_all(server.url, numbered(30), budget)
     assert len(server.requests) == 7
@@ -100,9 +100,9 @@ def test_a_budget_of_tokens_counts_calls_in_flight_and_unreported_tokens(transcr
 @pytest.mark.parametrize(
     ("price", "cost"), [(None, None), (Price(2, 10, 0.5), 0.0032), (Price(2, 10), 0.005)]
 )
-def test_every_paid_reply_is_counted_at_the_users_price(price, cost):
+def test_every_paid_reply_is_counted_at_the_users_price(serve, price, cost):
     replies = in_turn(error_reply(500), Reply(content="maybe", usage=USAGE), Reply(content=YES, usage=USAGE))
-    with ScriptedServer(replies) as server:
+    with serve(replies) as server:
         _, usage = ask_all(server.url, [prompt()], price=price)
     assert usage == Usage(3, 2000, 1200, 100, pytest.approx(cost))
 

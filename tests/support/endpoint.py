@@ -7,6 +7,7 @@ from pydantic import BaseModel
 
 from graph_engine.models.endpoint import Endpoint
 from graph_engine.models.settings import EndpointSettings, Prompt
+from tests.support.providers import MODELS
 
 YES = {"reason": "It was refunded.", "verdict": "yes"}
 
@@ -28,11 +29,17 @@ def number_in(body):
     return int(body["messages"][1]["content"].split("\n\n")[1])
 
 
+def settings_for(url, **settings):
+    """A scripted server's URL shows whose API it has."""
+    provider = next((name for name in MODELS if url.endswith(f"/{name}")), "openai")
+    return EndpointSettings(MODELS.get(provider, "model"), url, provider=provider, **settings)
+
+
 def ask_all(url, prompts, budget=None, **settings):
     """Each prompt's answer or exception, and the usage."""
 
     async def run():
-        async with Endpoint(EndpointSettings("model", url, **settings), budget) as endpoint:
+        async with Endpoint(settings_for(url, **settings), budget) as endpoint:
             calls = (endpoint.complete(each, Answer) for each in prompts)
             return await asyncio.gather(*calls, return_exceptions=True), endpoint.usage
 

@@ -81,14 +81,23 @@ class ScriptedServer:
 
     async def _start(self):
         app = web.Application(client_max_size=2**28)
-        app.router.add_post("/{base:.*}chat/completions", self._handle)
+        self._add_routes(app.router)
         self._runner = web.AppRunner(app, access_log=None, handler_cancellation=True, shutdown_timeout=0.05)
         await self._runner.setup()
         await web.TCPSite(self._runner, "127.0.0.1", 0, backlog=1024).start()
         self.url = f"http://127.0.0.1:{self._runner.addresses[0][1]}/v1"
 
+    def _add_routes(self, router):
+        router.add_post("/{base:.*}chat/completions", self._handle)
+
+    async def _read(self, request):
+        return json.loads(await request.read())
+
+    def _written(self, reply, body):
+        return _payload(reply, body)
+
     async def _handle(self, request):
-        body = json.loads(await request.read())
+        body = await self._read(request)
         if self._record:
             self.requests.append(body)
             self.headers.append(request.headers)
@@ -99,7 +108,7 @@ class ScriptedServer:
         try:
             reply = self._reply_to(body)
             await asyncio.sleep(self._delay + reply.delay)
-            return await _send(request, reply, _payload(reply, body))
+            return await _send(request, reply, self._written(reply, body))
         finally:
             self._in_flight -= 1
 
@@ -128,13 +137,13 @@ async def _send(request, reply, payload):
 
 
 def _payload(reply, request_body):
-    body = _completion(reply, request_body) if reply.body is None else reply.body
+    body = completion(reply, request_body) if reply.body is None else reply.body
     if isinstance(body, dict | list):
         body = json.dumps(body)
     return body.encode() if isinstance(body, str) else body
 
 
-def _completion(reply, request_body):
+def completion(reply, request_body):
     content = json.dumps(reply.content) if isinstance(reply.content, dict) else reply.content
     usage = {
         "prompt_tokens": len(prompt_text(request_body).encode()) // 3 + 1,
