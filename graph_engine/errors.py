@@ -76,15 +76,22 @@ class BatchPending(GraphEngineError):
     """Requests wait in files. The answers so far are stored, and the same call goes on from them."""
 
     def __init__(
-        self, pending: int, requests: Sequence[Path], warnings: Sequence[str], usage: Mapping[str, Any]
+        self,
+        pending: int,
+        requests: Sequence[Path],
+        warnings: Sequence[str],
+        usage: Mapping[str, Any],
+        batches: Sequence[str] = (),
     ) -> None:
-        super().__init__(pending, requests, warnings, usage)
+        super().__init__(pending, requests, warnings, usage, batches)
         self.pending = pending
         self.requests = tuple(requests)
         """The files that hold just the `pending` requests."""
         self.warnings = tuple(warnings)
         self.usage = usage
         """Of the results that this round stored."""
+        self.batches = tuple(batches)
+        """The provider's ids of the batches that were submitted for them."""
 
     def __str__(self) -> str:
         stored, cost = self.usage["requests"], self.usage["cost"]
@@ -92,8 +99,10 @@ class BatchPending(GraphEngineError):
         lines = [
             *([f"Answers stored in this round: {stored:,}{paid}."] if stored else []),
             f"Requests that wait for an answer: {self.pending:,}.",
-            *(f"  {path}" for path in self.requests),
-            "Save their results in the same folder, as results*.jsonl, and give the same command again.",
+            *(f"  {place}" for place in self.batches or self.requests),
+            "The provider can take 24 hours. Give the same command again to collect the answers."
+            if self.batches
+            else "Save their results in the same folder, as results*.jsonl, and give the same command again.",
         ]
         return "\n".join(lines)
 
@@ -101,6 +110,7 @@ class BatchPending(GraphEngineError):
         return {
             "pending": self.pending,
             "requests": [str(path) for path in self.requests],
+            "batches": list(self.batches),
             "usage": dict(self.usage),
             "warnings": list(self.warnings),
         }

@@ -39,7 +39,7 @@ class BatchChat:
         return self._pricer.read({"usage": usage}).cost
 
     def check(self) -> None:
-        self._folder.open()
+        self._folder.open(self.settings)
 
     async def complete(self, prompt: Prompt, schema: type[T]) -> T:
         """With no result yet, the request is written, and `CallFailed` has the cause `WAITING`."""

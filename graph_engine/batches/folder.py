@@ -70,8 +70,8 @@ class BatchFolder:
         self._details: dict[str, str] = {}
         self._held_back = 0
 
-    def open(self) -> None:
-        """Take the folder, and find where each result is."""
+    def open(self, model: EndpointSettings) -> None:
+        """Take the folder, and find where each result is. Each model does so before its first request."""
         _ = self._ledger
 
     def close(self) -> None:
@@ -125,7 +125,7 @@ class BatchFolder:
         with self._reporting_errors(), ExitStack() as on_failure:
             self.path.mkdir(parents=True, exist_ok=True)
             files = sorted(path for path in self.path.iterdir() if path.is_file())
-            ledger = Ledger(self.path, list(filter(is_results_file, files)))
+            ledger = Ledger(self.path)
             on_failure.callback(ledger.close)
             for path in files:
                 self._take_in(path, ledger)

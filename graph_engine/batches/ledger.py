@@ -33,9 +33,8 @@ SELECT file, number, reply != first FROM (
 class Ledger:
     """It holds hashes and places, and no text. While it is open, no other command can use the folder."""
 
-    def __init__(self, folder: Path, results: Sequence[Path]) -> None:
-        self._results = results
-        self._numbers = {path: number for number, path in enumerate(results)}
+    def __init__(self, folder: Path) -> None:
+        self._results: list[Path] = []
         self._database = sqlite3.connect(folder / FILE_NAME, timeout=0, isolation_level=None)
         try:
             self._database.executescript(_TABLES)
@@ -47,7 +46,10 @@ class Ledger:
         self._database.close()
 
     def index(self, line: ResultLine) -> None:
-        row = (line.custom_id, self._numbers[line.path], line.number, line.offset, _digest(line))
+        """Give one file's lines after another's."""
+        if self._results[-1:] != [line.path]:
+            self._results.append(line.path)
+        row = (line.custom_id, len(self._results) - 1, line.number, line.offset, _digest(line))
         self._database.execute("INSERT INTO lines VALUES (?, ?, ?, ?, ?)", row)
 
     def lines_of(self, custom_id: str) -> list[ResultLine]:
@@ -64,6 +66,14 @@ class Ledger:
     def note_wanted(self, custom_id: str) -> bool:
         """Whether this is the first time in the round."""
         return bool(self._database.execute("INSERT OR IGNORE INTO wanted VALUES (?)", [custom_id]).rowcount)
+
+    def is_wanted(self, custom_id: str) -> bool:
+        return bool(self._database.execute("SELECT 1 FROM wanted WHERE id = ?", [custom_id]).fetchone())
+
+    def wholly_read(self) -> list[Path]:
+        """The results files in which some round has looked at every line."""
+        unread = {file for file, _ in self._database.execute(_UNUSED)}
+        return [path for file, path in enumerate(self._results) if file not in unread]
 
     def unused(self) -> Iterator[Location]:
         """The lines whose request no round has looked for."""

@@ -37,6 +37,8 @@ class RequestFiles:
 
     def __init__(self, folder: Path, stack: ExitStack) -> None:
         self.paths: list[Path] = []
+        self.models: dict[Path, str] = {}
+        """The identity of each file's model."""
         self.requests = 0
         self._folder, self._stack = folder, stack
         self._open: dict[str, _OpenFile] = {}
@@ -45,6 +47,7 @@ class RequestFiles:
         file = self._open.get(model.identity)
         if not (file and file.has_room(line)):
             file = self._open[model.identity] = self._start(model.model)
+            self.models[self.paths[-1]] = model.identity
         file.stream.write(line)
         file.requests += 1
         self.requests += 1

@@ -15,7 +15,7 @@ _RATINGS = flags.group(
     scale=(str, "LOW-HIGH", "The scale of a table's own level scores, where no rubric gives it."),
     min_confidence=(float, "X", "Leave out ratings with a lower `confidence`."),
 )
-_MODEL = {name: ENDPOINT[name] for name in ("model", "base_url", "parameters", "mode")}
+_MODEL = {name: ENDPOINT[name] for name in ("model", "provider", "base_url", "parameters", "mode")}
 
 
 @command(flags.STORE, _RATINGS, _MODEL, METHOD)

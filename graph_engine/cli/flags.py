@@ -83,8 +83,17 @@ FACTS = group(
 MODEL = group(
     "Model",
     model=(str, "NAME", "`embedded` (the default), a model of the project file, or an endpoint's model."),
-    base_url=(str, "URL", "An OpenAI-compatible API. Default: $OPENAI_BASE_URL, or OpenAI's."),
-    api_key_env=(str, "VARIABLE", "The variable that holds the key. Default: OPENAI_API_KEY."),
+    provider=(str, "NAME", "`openai` (the default; any compatible API), `anthropic`, `google` or `bedrock`."),
+    base_url=(
+        str,
+        "URL",
+        "The API's address. Default: the provider's; for `openai`, $OPENAI_BASE_URL first.",
+    ),
+    api_key_env=(
+        str,
+        "VARIABLE",
+        "The variable that holds the key. Default: the provider's, such as OPENAI_API_KEY.",
+    ),
     parameters=(list[str], "KEY=VALUE", "A parameter to add to every request."),
     mode=(str, "MODE", "`strict` (the default), or `prompted` for servers with no strict schemas."),
     concurrency=(int, "N", "Requests at once. Default: 16."),
@@ -99,7 +108,8 @@ MODEL = group(
 )
 BATCH = group(
     "Model",
-    batch_dir=(Path, "DIR", "Send nothing: write request files here, and read results*.jsonl from here."),
+    batch=(bool, None, "Submit a batch to the provider, at half price. The same command later collects it."),
+    batch_dir=(Path, "DIR", "Write request files here, and read results*.jsonl. Alone, it sends nothing."),
 )
 LAZY = group("Model", lazy=(bool, None, "Ask only the judges that can still change the end state or a rate."))
 RATES = group(

@@ -78,7 +78,11 @@ def _body(model: Mapping[str, Any], prompt: Prompt, schema: type[BaseModel]) -> 
     if is_custom(model):
         return {"model": model["model"], "messages": [{"role": "user", "content": prompt.text}]}
     settings = EndpointSettings(
-        model["model"], model["url"], parameters=model["parameters"], mode=model["mode"]
+        model["model"],
+        model["url"],
+        parameters=model["parameters"],
+        mode=model["mode"],
+        provider=model.get("provider", "openai"),
     )
     return request_body(settings, prompt, schema)
 

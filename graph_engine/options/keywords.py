@@ -12,6 +12,7 @@ from typing import Any, Literal, TypedDict
 
 from graph_engine.conversations.readers.formats import Format
 from graph_engine.judging.custom_model import CustomModel
+from graph_engine.models.providers.known import ProviderName
 
 FilePath = str | Path
 Names = str | Sequence[str]
@@ -72,6 +73,7 @@ class ModelChoiceKeywords(TypedDict, total=False):
 
     model: str | CustomModel | None
     models: Mapping[str, Mapping[str, Any] | CustomModel] | None
+    provider: ProviderName | None
     base_url: str | None
     parameters: Mapping[str, Any] | None
     mode: Literal["strict", "prompted"] | None
@@ -96,6 +98,7 @@ class JudgingKeywords(ModelKeywords, total=False):
 
 
 class BatchKeywords(TypedDict, total=False):
+    batch: bool | None
     batch_dir: FilePath | None
 
 

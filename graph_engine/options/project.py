@@ -21,6 +21,7 @@ Options = TypeVar("Options", bound=Section)
 
 _SERVER_OPTIONS = ModelOptions.model_fields.keys() - {"model"}
 _FOR_ANY_MODEL = {"encoder", "concurrency"}
+_OF_ONE_PROVIDER = {"base_url", "api_key_env", "parameters", "price"}
 _RIVALS = {"context": "as_of", "as_of": "context"}
 
 
@@ -38,6 +39,9 @@ def resolve(
         defaults["store"] = store
     if "model" in given:
         defaults = _less_other_models(defaults, given["model"])
+    if "provider" in given and getattr(chosen, "provider", None) != defaults.get("provider", "openai"):
+        # One provider's key must not go to another's server.
+        defaults = {name: value for name, value in defaults.items() if name not in _OF_ONE_PROVIDER}
     beaten = {*given, *(_RIVALS.get(name) for name in given)}
     inherited = {name: defaults[name] for name in defaults.keys() & kind.model_fields.keys() - beaten}
     for name, qualified in {"gate_slices": gates, "stratify": ["sample"]}.items():
@@ -78,7 +82,7 @@ def _less_other_models(defaults: dict[str, Any], model: str) -> dict[str, Any]:
     same = model == defaults.get("model", model) and model != "embedded"
     dropped = {"judges", *(() if same else _SERVER_OPTIONS - _FOR_ANY_MODEL)}
     if model == "embedded":
-        dropped.add("batch_dir")
+        dropped |= {"batch", "batch_dir"}
     return {name: value for name, value in defaults.items() if name not in dropped}
 
 
@@ -89,6 +93,8 @@ def _applied_to_named_model(options: Options, flags: set[str]) -> Options:
         return options
     if models[name].custom is not None and (unused := sorted(flags - _FOR_ANY_MODEL)):
         raise refuse(f"`{unused[0]}` is for an endpoint, and `{name}` is your own model", "leave it out")
+    if "provider" in flags and vars(options)["provider"] != models[name].provider:
+        raise refuse(f"`{name}` has its own provider, `{models[name].provider}`", "leave out --provider")
     changed = models[name].model_copy(update={flag: getattr(options, flag) for flag in flags})
     return options.model_copy(update={"models": models | {name: changed}})
 

@@ -14,6 +14,7 @@ from graph_engine.conversations.readers.formats import Format
 from graph_engine.conversations.times import parse_time
 from graph_engine.definitions.yaml.fields import Section, invalid, keyword
 from graph_engine.judging.descriptions import EMBEDDED as EMBEDDED
+from graph_engine.models.providers.known import ProviderName
 
 DEFAULT_STORE = ".graph-engine/store.db"
 
@@ -129,8 +130,9 @@ class ModelOptions(Section):
     """One model: an endpoint's, or `embedded`."""
 
     model: str = EMBEDDED
+    provider: Annotated[ProviderName, keyword("a provider", get_args(ProviderName))] = "openai"
     base_url: str | None = Field(default=None, repr=False)
-    api_key_env: str = "OPENAI_API_KEY"
+    api_key_env: str | None = None
     parameters: Annotated[dict[str, Any], BeforeValidator(_json_values)] = Field(default_factory=dict)
     mode: Annotated[Literal["strict", "prompted"], keyword("a mode", ["strict", "prompted"])] = "strict"
     concurrency: PositiveInt = 16
@@ -172,7 +174,12 @@ class JudgingOptions(ModelOptions):
 
 
 class BatchOptions(Section):
+    batch: bool = False
     batch_dir: Path | None = None
+
+    @property
+    def batch_flag(self) -> str:
+        return "--batch" if self.batch else "--batch-dir"
 
 
 class ExecutorOptions(Section):

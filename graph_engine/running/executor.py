@@ -56,8 +56,10 @@ def require_executor(store: Store, settings: Settings) -> None:
     if settings.executor == "local":
         if settings.ray_address or settings.workers:
             _refuse_flags_for_ray(settings)
-    elif settings.batch_dir:
-        raise refuse("--batch-dir writes its files from one process, not from Ray", "give --executor local")
+    elif settings.batch or settings.batch_dir:
+        raise refuse(
+            f"{settings.batch_flag} writes its files from one process, not from Ray", "give --executor local"
+        )
     elif own := [name for name, model in settings.models.items() if model.custom is not None]:
         message = f"your own model `{own[0]}` lives in this process, and Ray's workers cannot call it"
         raise refuse(message, 'give executor="local", or serve the model as an OpenAI-compatible endpoint')

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import AsyncExitStack
-from typing import Any, Self
+from pathlib import Path
+from typing import Any, Self, cast
 
 from graph_engine.batches.chat import BatchChat
 from graph_engine.batches.folder import BatchFolder
@@ -20,7 +21,14 @@ from graph_engine.models.chat import Chat
 from graph_engine.models.endpoint import Endpoint
 from graph_engine.models.settings import EndpointSettings, Price
 from graph_engine.models.usage import Budget, Usage
-from graph_engine.options.settings import EMBEDDED, BatchOptions, JudgeChoice, JudgingOptions, ModelOptions
+from graph_engine.options.settings import (
+    DEFAULT_STORE,
+    EMBEDDED,
+    BatchOptions,
+    JudgeChoice,
+    JudgingOptions,
+    ModelOptions,
+)
 
 
 class ModelPool:
@@ -29,11 +37,12 @@ class ModelPool:
     def __init__(self, options: JudgingOptions, templates: Templates | None = None) -> None:
         if options.base_url and options.model == EMBEDDED:
             raise refuse("--base-url is given, but the model is `embedded`", "add --model NAME")
+        if options.provider != "openai" and options.model == EMBEDDED:
+            raise refuse("--provider is given, but the model is `embedded`", "add --model NAME")
         self.options = options
         self.templates = templates or Templates.find()
         self.budget = Budget(options.max_calls, options.max_tokens)
-        folder = options.batch_dir if isinstance(options, BatchOptions) else None
-        self.batch = BatchFolder(folder.expanduser(), self.budget) if folder else None
+        self.batch = _batch_folder(options, self.budget) if isinstance(options, BatchOptions) else None
         """Where every endpoint's requests wait, if they are not sent."""
         self._models: dict[str, Model] = {}
 
@@ -79,7 +88,8 @@ class ModelPool:
 
     def require_keys(self) -> None:
         if self.batch and self._models and not any(isinstance(one, BatchChat) for one in self._endpoints):
-            message = f"--batch-dir is for an endpoint's model, and `{next(iter(self._models))}` is not one"
+            flag = cast(BatchOptions, self.options).batch_flag
+            message = f"{flag} is for an endpoint's model, and `{next(iter(self._models))}` is not one"
             raise refuse(message, "add --model NAME, with the name of the model that will answer the files")
         for endpoint in self._endpoints:
             endpoint.check()
@@ -158,9 +168,22 @@ class ModelPool:
         return BatchChat(settings, self.budget, self.batch) if self.batch else Endpoint(settings, self.budget)
 
 
+def _batch_folder(options: BatchOptions, budget: Budget) -> BatchFolder | None:
+    folder = options.batch_dir and options.batch_dir.expanduser()
+    if not options.batch:
+        return BatchFolder(folder, budget) if folder else None
+    from graph_engine.batches.submitted_folder import SubmittedFolder
+
+    # Beside the store, so that the command finds its batches from any working folder.
+    store = getattr(options, "store", DEFAULT_STORE)
+    beside = Path(DEFAULT_STORE if "://" in store else store).expanduser().with_name("batch")
+    return SubmittedFolder(folder or beside, budget)
+
+
 def _endpoint_settings(options: ModelOptions) -> EndpointSettings:
     return EndpointSettings(
         model=options.model,
+        provider=options.provider,
         base_url=options.base_url,
         api_key_env=options.api_key_env,
         parameters=options.parameters,

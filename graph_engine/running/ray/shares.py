@@ -1,8 +1,10 @@
 """Each worker's share of a run's limits. Together they never come to more than the whole."""
 
-import os
+from contextlib import suppress
 from typing import TypeVar
 
+from graph_engine.errors import InputError
+from graph_engine.models.providers.known import PROVIDERS
 from graph_engine.models.usage import Usage
 from graph_engine.options.settings import EMBEDDED, ModelOptions, Settings
 
@@ -29,15 +31,20 @@ def _budget(settings: Settings) -> dict[str, int]:
 
 def _model_share(options: Options, index: int, workers: int) -> Options:
     """It also settles what a worker's folder and variables must not decide."""
-    base_url = options.base_url or os.environ.get("OPENAI_BASE_URL")
     share = {
         "concurrency": max(1, _part(options.concurrency, index, workers)),
         "rpm": options.rpm and options.rpm / workers,
         "tpm": options.tpm and options.tpm / workers,
-        "base_url": None if options.model == EMBEDDED else base_url,
+        "base_url": None if options.model == EMBEDDED else _url(options),
         "encoder": options.encoder and options.encoder.expanduser().resolve(),
     }
     return options.model_copy(update=share)
+
+
+def _url(options: ModelOptions) -> str | None:
+    with suppress(InputError):  # A model that no judge uses may lack its region.
+        return options.base_url or PROVIDERS[options.provider].default_url()
+    return None
 
 
 def _part(whole: int, index: int, parts: int) -> int:

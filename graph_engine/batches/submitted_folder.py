@@ -1,0 +1,74 @@
+"""A batch folder whose requests we submit ourselves, and whose results we collect."""
+
+from collections.abc import Sequence
+from contextlib import ExitStack
+from dataclasses import asdict
+from pathlib import Path
+
+from graph_engine.batches.folder import BatchFolder
+from graph_engine.batches.submissions import COLLECTED_FILE, Submission, read_submission
+from graph_engine.batches.submitter import Submitter
+from graph_engine.errors import BatchPending, refuse
+from graph_engine.models.settings import EndpointSettings
+from graph_engine.models.usage import Budget, Usage
+
+
+class SubmittedFolder(BatchFolder):
+    """Jobs can share one. A request that any of them has out is not submitted again."""
+
+    def __init__(self, path: Path, budget: Budget) -> None:
+        super().__init__(path, budget)
+        self._clients = ExitStack()
+        self._submitters: dict[str, Submitter] = {}
+        self._out: list[Submission] = []
+
+    def open(self, model: EndpointSettings) -> None:
+        if model.provider == "bedrock":
+            raise refuse("--batch is for OpenAI, Anthropic and Google", "leave it out for Bedrock")
+        model.check()
+        super().open(model)
+        if model.identity not in self._submitters:
+            submitter = self._submitters[model.identity] = Submitter(model, self.path, self._clients)
+            with self._reporting_errors():
+                self._collect(model, submitter)
+
+    def close(self) -> None:
+        with self._clients:
+            super().close()
+
+    def finish(self, usage: Usage, warnings: Sequence[str] = ()) -> list[str]:
+        awaited = [one for one in self._out if any(map(self._ledger.is_wanted, one.requests))]
+        try:
+            found = super().finish(usage, warnings)
+        except BatchPending as waiting:
+            # Nothing joins a round that is out, so that looking in on it never spends a budget again.
+            awaited = awaited or self._submit()
+            batches = [one.batch or one.label for one in awaited]
+            told = [*waiting.warnings, *self._provider_problems()]
+            raise BatchPending(waiting.pending, waiting.requests, told, asdict(usage), batches) from None
+        with self._reporting_errors():
+            for path in self._ledger.wholly_read():
+                if COLLECTED_FILE.fullmatch(path.name):
+                    path.unlink()
+        return [*found, *self._provider_problems()]
+
+    def _collect(self, model: EndpointSettings, submitter: Submitter) -> None:
+        for submission in map(read_submission, sorted(self.path.glob("submitted-*.json"))):
+            if submission.model != model.identity:
+                continue
+            results = self.path / submission.results_name
+            was_here = results.exists()
+            if was_here:
+                submission.state = "ended"
+            submitter.follow(submission)
+            if submission.state != "ended":
+                self._out.append(submission)
+            elif results.exists() and not was_here:
+                self._take_in(results, self._ledger)
+
+    def _submit(self) -> list[Submission]:
+        with self._reporting_errors():
+            return [self._submitters[model].submit(path) for path, model in self._requests.models.items()]
+
+    def _provider_problems(self) -> list[str]:
+        return [str(problem) for submitter in self._submitters.values() for problem in submitter.problems]
