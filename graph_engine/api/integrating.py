@@ -64,7 +64,10 @@ def pull(
     request = Request(server, source, copy, file, times.since, times.until, update, _idle(idle))
     with spooling(file.spool, request.identity) as spool:
         work = Pull(request, spool, progress or _no_progress)
-        wait_for(work.fetch())
+        if copy:
+            work.read(copy)
+        else:
+            wait_for(work.fetch())
         data = work.write(reading)
     if not labels:
         return data | {"labels": None}

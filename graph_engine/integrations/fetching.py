@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection
 from graph_engine.conversations.values import clean
 from graph_engine.errors import InputError
 from graph_engine.integrations.client import Client, Page, in_batches
-from graph_engine.integrations.service import Period, Service
+from graph_engine.integrations.service import EARLIEST, LATEST, Period, Service
 from graph_engine.integrations.spool import Spool
 
 Progress = Callable[[int, int], None]
@@ -18,12 +18,15 @@ class Fetcher:
     def __init__(self, service: Service, spool: Spool, period: Period, progress: Progress) -> None:
         self._service, self._spool, self._period, self._progress = service, spool, period, progress
 
-    async def fetch(self) -> None:
+    async def fetch(self, ends_now: bool) -> None:
+        """Nothing lies beyond a period that `ends_now`, which saves asking."""
+        known = Period(self._period.since, LATEST) if ends_now else self._period
         async with self._service.client() as client:
             await self._sweep(client)
             await self._whole_traces(client)  # A trace's session may be named only on its root.
-            await self._whole_sessions(client)
-            await self._whole_traces(client)
+            if known != (EARLIEST, LATEST):
+                await self._whole_sessions(client, known)
+                await self._whole_traces(client)
 
     async def _sweep(self, client: Client) -> None:
         while not self._spool.noted("swept"):
@@ -40,10 +43,10 @@ class Fetcher:
                 self._add(client, page, set(traces))
             self._spool.mark_fetched("trace", traces)
 
-    async def _whole_sessions(self, client: Client) -> None:
+    async def _whole_sessions(self, client: Client, known: Period) -> None:
         self._spool.want_sessions()
         for sessions in in_batches(self._spool.wanted("session")):
-            async for trace in self._service.traces_outside(client, sessions, self._period):
+            async for trace in self._service.traces_outside(client, sessions, known):
                 self._spool.want("trace", [trace])
             self._spool.mark_fetched("session", sessions)
             self._progress(self._spool.size, 0)

@@ -15,7 +15,16 @@ from graph_engine.conversations.values import as_object, as_text
 from graph_engine.errors import refuse
 from graph_engine.fingerprint import canonical_json
 from graph_engine.integrations.client import Client, Page, Query, find_address
-from graph_engine.integrations.service import EARLIEST, Annotation, Period, Record, Score, Span, Target
+from graph_engine.integrations.service import (
+    EARLIEST,
+    LATEST,
+    Annotation,
+    Period,
+    Record,
+    Score,
+    Span,
+    Target,
+)
 
 PAGE = 250
 
@@ -82,7 +91,8 @@ class Langfuse:
 
     async def traces_outside(self, client: Client, sessions: list[str], period: Period) -> AsyncIterator[str]:
         before = [{"toStartTime": _spelt(period.since)}] if period.since > EARLIEST else []
-        for side in (*before, {"fromStartTime": _spelt(period.until)}):
+        after = [{"fromStartTime": _spelt(period.until)}] if period.until < LATEST else []
+        for side in before + after:
             query = {"fields": "core,basic", **_any_of("sessionId", sessions), **side, "limit": 1000}
             async for page in client.pages(_OBSERVATIONS, query):
                 for record in page.records:

@@ -103,7 +103,7 @@ class Phoenix:
         kind = scores[0].target.kind
         body = {"data": list(map(_annotation_body, scores))}
         reply = await client.send(f"/v1/{kind}_annotations", {"sync": "true"}, body)
-        if not (reply.status == 404 and "not exist" in as_text(reply.body.get("detail"))):
+        if not (reply.status == 404 and " with IDs " in reply.said):
             client.as_page(reply)
             return []
         targets = list(dict.fromkeys(score.target for score in scores))

@@ -39,10 +39,8 @@ class Request:
     @property
     def identity(self) -> Record:
         """What must be the same for an unfinished pull to resume."""
-        last = self.export and self.export.end
-        return {"source": self.source, "times": [str(time) for time in (self.since, self.until, last)]} | {
-            "update": self.update
-        }
+        times = (self.since, self.until, self.export and self.export.covered)
+        return {"source": self.source, "times": list(map(str, times)), "update": self.update}
 
 
 class Pull:
@@ -59,16 +57,14 @@ class Pull:
             since, until = (f"{time:%Y-%m-%d %H:%M} UTC" for time in self._period)
             raise refuse(f"there is no time from {since} to {until}", "give an earlier --since")
         self._counts: Counter[str] = Counter()
+        self._note_earlier()
 
     async def fetch(self) -> None:
-        for _, earlier in self._earlier():
-            self._spool.add_earlier(earlier.id, trace_ids(earlier))
-            if earlier.metadata.get(CUT) in ("end", "both"):
-                self._spool.want("trace", trace_ids(earlier))
-        if self._export:
-            self._export.read_into(self._spool, self._request.service, self._period, self._progress)
-        else:
-            await Fetcher(self._request.service, self._spool, self._period, self._progress).fetch()
+        ends_now = self._period.until == self._now and not self._spool.resumed
+        await Fetcher(self._request.service, self._spool, self._period, self._progress).fetch(ends_now)
+
+    def read(self, export: Export) -> None:
+        export.read_into(self._spool, self._request.service, self._period, self._progress)
 
     def write(self, options: ReadOptions) -> Record:
         rejects = Rejects(options.skip_invalid)
@@ -102,6 +98,13 @@ class Pull:
             now = self._export.end if self._export else datetime.now(UTC).replace(microsecond=0)
             self._spool.note(now=now.isoformat(), cursor=None, swept=False)
         return datetime.fromisoformat(self._spool.noted("now"))
+
+    def _note_earlier(self) -> None:
+        """Those that had not ended are fetched again, even if nothing was added to them."""
+        for _, earlier in self._earlier():
+            self._spool.add_earlier(earlier.id, trace_ids(earlier))
+            if earlier.metadata.get(CUT) in ("end", "both"):
+                self._spool.want("trace", trace_ids(earlier))
 
     def _earlier(self) -> Iterator[tuple[str, Conversation]]:
         return self._file.conversations() if self._adds else iter(())

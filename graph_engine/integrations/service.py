@@ -13,6 +13,7 @@ ServiceName = Literal["langfuse", "phoenix"]
 Record = dict[str, Any]
 
 EARLIEST = datetime(1970, 1, 1, tzinfo=UTC)
+LATEST = datetime(9000, 1, 1, tzinfo=UTC)
 
 
 class Period(NamedTuple):

@@ -269,7 +269,20 @@ class ScriptedPhoenix(TracingServer):
         missing = {one[f"{kind}_id"] for one in data} - set(known)
         if missing and request.query.get("sync") == "true":
             detail = f"{kind.title()}s with IDs {', '.join(missing)} do not exist."
-            return web.json_response({"detail": detail}, status=404)
+            return web.Response(text=detail, status=404)
         for one in data:
             self.stored[one[f"{kind}_id"], one["name"], one["identifier"]] = one["result"]
         return web.json_response({"data": [{"id": str(number)} for number in range(len(data))]})
+
+
+def traced(record):
+    """A conversation of the native format, as a session with one trace."""
+    messages, start, name = record["messages"], datetime.fromisoformat(record["started_at"]), record["id"]
+    sent, reply = (
+        json.dumps([{"role": "system", "content": "Help."}, *messages[:-1]]),
+        json.dumps(messages[-1]),
+    )
+    return [
+        Step(f"t-{name}", f"{name}-root", start, name, metadata={"business": record["business"]}),
+        Step(f"t-{name}", f"{name}-call", start, None, f"{name}-root", sent, reply),
+    ]
