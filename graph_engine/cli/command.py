@@ -29,7 +29,7 @@ from graph_engine.report.text import printable, show, terminal, text
 
 _JSON = Annotated[bool, typer.Option("--json", help="Print one JSON object, and all else to stderr.")]
 _OUTPUTS = ("out", "html")
-_INTERRUPTED = "interrupted; what was judged is stored: give the same command again to go on"
+_INTERRUPTED = "interrupted; the work so far is kept: give the same command again to go on"
 
 
 class Status(IntEnum):

@@ -48,9 +48,8 @@ def measure(service, count):
 def main(count=10_000, service="langfuse"):
     os.environ.update(KEYS)
     small, large = measure(service, int(count)), measure(service, 10 * int(count))
-    print(
-        f"ten times the sessions: memory x{large.peak_mb / small.peak_mb:.2f}, CPU x{large.cpu / small.cpu:.1f}"
-    )
+    memory, cpu = large.peak_mb / small.peak_mb, large.cpu / small.cpu
+    print(f"ten times the sessions: memory x{memory:.2f}, CPU x{cpu:.1f}")
 
 
 if __name__ == "__main__":
