@@ -83,7 +83,8 @@ def trust(result: Result) -> list[str]:
 
 def limits(result: Result) -> list[str]:
     """What the judges could not do."""
-    return [*_screening(result), *_unchecked(result), *_undecided(result)]
+    advice = ["To decide a release, use an endpoint (`--model`)."] * bool(screened(result.graph, result.run))
+    return [*_screening(result), *_unchecked(result), *_undecided(result), *advice]
 
 
 def _how_often(result: Result, name: str) -> str:
@@ -144,16 +145,19 @@ def _continuing(sentence: str) -> str:
 def _screening(result: Result) -> Iterator[str]:
     if screened(result.graph, result.run):
         misses = " and misses most defects" * misses_defects(result)
-        yield f"The embedded model judged this. It reads only English{misses}, so decide no release by it."
+        yield f"The embedded model judged this, and it reads only English{misses}."
         if NO_SEVERITY in result.warnings:
-            yield "It gives no severity, so each defect that it finds counts as major."
+            yield "It gives no severity, so even a harmless slip counts as a major defect."
 
 
 def _unchecked(result: Result) -> Iterator[str]:
     never = never_assessed(result)
     counts = {name: found.get(Verdict.NOT_ASSESSED, 0) for name, found in result.summary.abstained.items()}
+    # With one such judge there is room to say what it asks.
+    question = result.graph.asked[never[0]].question if len(never) == 1 and not unread(result) else ""
+    asks = f" ({_continuing(question)})" if question else ""
     unchecked = [
-        f"`{name}` at all" if name in never else f"`{name}` in {counted(count, 'conversation')}"
+        f"`{name}`{asks} at all" if name in never else f"`{name}` in {counted(count, 'conversation')}"
         for name, count in sorted(counts.items(), key=lambda item: (item[0] not in never, -item[1]))
         if count
     ]

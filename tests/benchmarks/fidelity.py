@@ -138,7 +138,9 @@ def measure_outcomes(name, graph, scratch):
 
 
 def measure_example(scratch):
-    states = dict(run(GRAPH, EXAMPLE, scratch / "example.db").frame.select("id", "state").rows())
+    states = dict(
+        run("support_outcomes@3", EXAMPLE, scratch / "example.db").frame.select("id", "state").rows()
+    )
     expected = labels(EXAMPLE, "state")
     agreed = sum(states[key] == state for key, state in expected.items())
     print(f"example: {agreed} of {len(expected)} end states")

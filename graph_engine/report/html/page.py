@@ -12,7 +12,7 @@ from markupsafe import Markup
 
 from graph_engine.audits.fidelity.audit import Fidelity
 from graph_engine.diffing.diff import CAUSES, Diff
-from graph_engine.insights.figures import rate_figures, uncorrected_figures
+from graph_engine.insights.figures import never_assessed, rate_figures, uncorrected_figures
 from graph_engine.insights.overview import MOST_SLICES
 from graph_engine.insights.report_data import EXAMPLES, BusinessReportData, ReportData, RunReportData
 from graph_engine.insights.shown_conversations import slice_label
@@ -118,6 +118,7 @@ def _environment() -> Environment:
         "notes": notes,
         "opening": opening,
         "uncorrected_figures": uncorrected_figures,
+        "never_assessed": never_assessed,
         "rate_figures": rate_figures,
         "audit_note": audit_note,
         "ndr_text": ndr_text,

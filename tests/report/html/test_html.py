@@ -25,24 +25,6 @@ def _shops(project):
     write_shops()
 
 
-@pytest.fixture
-def visit(browser):
-    """Open a file, and afterwards require that it asked for nothing else and raised no error."""
-    page, requests, errors, opened = browser.new_page(), [], [], []
-    page.on("request", lambda request: requests.append(request.url))
-    page.on("pageerror", lambda error: errors.append(error))
-    page.on("console", lambda message: errors.append(message.text))
-
-    def open_file(path):
-        opened.append(Path(path).resolve().as_uri())
-        page.goto(opened[-1])
-        return page
-
-    yield open_file
-    page.close()
-    assert (requests, errors) == (opened, [])
-
-
 def held(page):
     return json.loads(re.search(r'id="data">(.*?)</script>', page)[1])["conversations"]
 

@@ -2,9 +2,7 @@
 name: support
 version: 2
 extends: support@1
-description: As version 1, but an ask left open with the data at hand is the agent's fault.
+description: As version 1, but missing data is a failure even if the customer was shown another way.
 
-nodes:
-  model_gap: super or (no_missing_data and not task_closed)
-
-remove: {end_states: [left_open]}
+end_states:
+  - {state: knowledge_gap_only, when: knowledge_gap and not model_gap}
