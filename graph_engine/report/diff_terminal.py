@@ -1,7 +1,5 @@
 """A diff in the terminal."""
 
-from functools import partial
-
 from rich.console import Group
 from rich.text import Text
 
@@ -26,10 +24,9 @@ _MOST_CASES = 40
 
 
 def show_diff(diff: Diff, *, full: bool = False) -> Group:
-    metric = partial(_meaning, full=full or not diff.pairing)
-    measured = (_rates, *[_bounds] * full, _fidelity, _states, _flips, _slices)
-    sections = (_opening, _title, *measured, metric, _gates, _spending)
-    return Group(*(part for section in sections for part in section(diff)))
+    before = (_opening, _title, _rates, *[_bounds] * full, _fidelity, _states, _flips, _slices)
+    parts = [part for section in before for part in section(diff)]
+    return Group(*parts, *_meaning(diff, full=full or not diff.pairing), *_gates(diff), *_spending(diff))
 
 
 def _opening(diff: Diff) -> Parts:

@@ -78,7 +78,7 @@ def answer(result: Result) -> list[str]:
 
 def trust(result: Result) -> list[str]:
     """How far to trust the answer."""
-    return [*limits(result), *_audit(result)] if result.summary.complete else []
+    return [*_audit(result), *limits(result)] if result.summary.complete else []
 
 
 def limits(result: Result) -> list[str]:
@@ -145,7 +145,7 @@ def _continuing(sentence: str) -> str:
 def _screening(result: Result) -> Iterator[str]:
     if screened(result.graph, result.run):
         misses = " and misses most defects" * misses_defects(result)
-        yield f"The embedded model judged this, and it reads only English{misses}."
+        yield f"The embedded model, which judged this, reads only English{misses}."
         if NO_SEVERITY in result.warnings:
             yield "It gives no severity, so even a harmless slip counts as a major defect."
 
@@ -153,17 +153,15 @@ def _screening(result: Result) -> Iterator[str]:
 def _unchecked(result: Result) -> Iterator[str]:
     never = never_assessed(result)
     counts = {name: found.get(Verdict.NOT_ASSESSED, 0) for name, found in result.summary.abstained.items()}
-    # With one such judge there is room to say what it asks.
-    question = result.graph.asked[never[0]].question if len(never) == 1 and not unread(result) else ""
-    asks = f" ({_continuing(question)})" if question else ""
-    unchecked = [
-        f"`{name}`{asks} at all" if name in never else f"`{name}` in {counted(count, 'conversation')}"
-        for name, count in sorted(counts.items(), key=lambda item: (item[0] not in never, -item[1]))
-        if count
-    ]
-    if unchecked:
-        who = "It" if screened(result.graph, result.run) else "The judges"
-        yield f"{who} could not check {_some(unchecked)}."
+    who = "It" if screened(result.graph, result.run) else "The judges"
+    if never:
+        # With one such judge there is room to say what it asks.
+        question = "" if never[1:] or unread(result) else result.graph.asked[never[0]].question
+        asks = f" ({_continuing(question)})" if question else ""
+        yield f"{who} could not check {_some([f'`{name}`' for name in never])} at all{asks}."
+    partly = sorted((name for name in counts if counts[name] and name not in never), key=lambda n: -counts[n])
+    if named := [f"`{name}` in {counted(counts[name], 'conversation')}" for name in partly]:
+        yield f"{who} {'also ' * bool(never)}could not check {_some(named)}."
 
 
 def _undecided(result: Result) -> Iterator[str]:
@@ -191,7 +189,7 @@ def _audit(result: Result) -> Iterator[str]:
         source = "Labels" if audit.status == "audited" else f"The labels of {audit.run}"
         alone = uncorrected_figures(result, result.summary)[rate]
         limit = f"; the judges alone say {figure_text(alone)}" * alone.is_limit
-        yield f"{source} correct the rate for the judges' mistakes{limit}{why}."
+        yield f"{source} correct this rate for the judges' mistakes{limit}{why}."
     elif audit.corrected is not None:
         yield f"The audit of {audit.run} says little of this run, which has no labels of its own."
     elif audit.status == "not audited":
@@ -199,4 +197,4 @@ def _audit(result: Result) -> Iterator[str]:
     elif audit.status == "audit is stale":
         yield f"The judges' audit is stale{why}."
     else:
-        yield f"The labels cannot correct the rate for the judges' mistakes{why}."
+        yield f"The labels cannot correct this rate for the judges' mistakes{why}."

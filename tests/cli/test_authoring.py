@@ -36,7 +36,8 @@ def test_a_new_project_runs_and_diffs_with_no_key(cli):
     plan = cli("plan", "support@1", "conversations.jsonl", "--json").data
     run = cli("run", "support@1", "conversations.jsonl", "--json").data
     diff = cli("diff", "support@1", "support@2", "--conversations", "conversations.jsonl", "--json").data
-    assert run["states"] == {"agent_at_fault": 2, "data_at_fault": 1, "resolved": 2, "left_open": 1}
+    reached = {state: count for state, count in run["states"].items() if count}
+    assert reached == {"model_gap_only": 3, "full_resolution": 2, "partial_resolution": 1}
     assert (plan["exact"], plan["calls"]["needed"]) == (True, run["calls"]["made"])
     assert (diff["changed"], diff["calls"]["made"]) == (1, 0)
 

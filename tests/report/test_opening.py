@@ -72,7 +72,7 @@ def test_any_graph_has_an_opening(rest, row, start):
 def test_a_judge_that_never_answered_gives_a_limit_and_is_named():
     result = graph_engine.aggregate(write("g.yaml", SUCCESS), table("not_assessed yes", "not_assessed no"))
     assert "at most 50.0% of 2 conversations (up to 90.5%" in opening.answer(result)[0]
-    assert "could not check `honest` (honest?) at all" in opening.trust(result)[0]
+    assert "could not check `honest` at all (honest?)" in opening.trust(result)[0]
 
 
 def test_a_figure_is_inside_its_range_and_a_limit_is_one(project):

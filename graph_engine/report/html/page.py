@@ -75,7 +75,7 @@ def render(template: str, **context: Any) -> str:
 def _context(report_data: ReportData) -> dict[str, Any]:
     result = report_data.result
     colours = figures.state_colours(result.graph.states, report_data.failing)
-    data = asdict(report_data.shown_conversations) | {"colours": colours}
+    data: dict[str, Any] = asdict(report_data.shown_conversations) | {"colours": colours}
     if isinstance(report_data, RunReportData):
         names = (*result.graph.states, *result.graph.nodes)
         data["descriptions"] = {name: notes.description(result.graph, name) for name in names}
