@@ -46,8 +46,9 @@ def test_the_readmes_commands_run(cli, project, monkeypatch):
     shutil.copytree(ROOT / "docs/example", project, dirs_exist_ok=True)
     with ScriptedServer(mix(0.1), record=False) as server:
         monkeypatch.setenv("OPENAI_BASE_URL", server.url)
-        for command in blocks(ROOT / "README.md", "sh")[1].splitlines():
-            finished = cli(*command.split()[1:])
+        (project / "our_support.yaml").write_text(blocks(ROOT / "README.md", "yaml")[0])
+        for command in "".join(blocks(ROOT / "README.md", "sh")[1:]).splitlines():
+            finished = cli(*command.partition("#")[0].split()[1:])
             assert finished.status == 0, finished.stderr
 
 

@@ -83,7 +83,7 @@ function rowView(shown, data, open) {
   const parts = [make("code", shown.id), state, make("span.opening", opening), make("span.meta", shown.time)];
   const row = make("details.conversation", make("summary", parts));
   const fill = () => row.children.length === 1 && row.append(detailView(shown, data));
-  row.addEventListener("toggle", fill);
+  row.addEventListener("click", fill);
   Object.assign(row, { open }).dataset.id = shown.id;
   if (open) fill();
   return row;
