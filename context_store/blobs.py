@@ -34,14 +34,14 @@ class Packer:
     def __init__(self) -> None:
         self.blobs: dict[str, bytes] = {}
 
-    def snapshot(self, business: str, readings: Mapping[Source, ParsedDocument]) -> str:
+    def snapshot(self, business: str, blobs_of: Mapping[Source, str]) -> str:
         documents = [
-            {"path": source.path, "kind": source.kind, "blob": self._document(readings[source])}
-            for source in sorted(readings, key=lambda source: source.path)
+            {"path": source.path, "kind": source.kind, "blob": blobs_of[source]}
+            for source in sorted(blobs_of, key=lambda source: source.path)
         ]
         return self._put({"business": business, "documents": documents})
 
-    def _document(self, reading: ParsedDocument) -> str:
+    def document(self, reading: ParsedDocument) -> str:
         lines = (
             None if reading.text is None else self._runs((line, line) for line in reading.text.split("\n"))
         )
@@ -84,6 +84,10 @@ def write(connection: sa.Connection, compressed: Mapping[str, bytes]) -> None:
     stored = {row.id for row in _select(connection, compressed, blobs.c.id)}
     if rows := [{"id": name, "data": data} for name, data in compressed.items() if name not in stored]:
         connection.execute(blobs.insert(), rows)
+
+
+def read_business(connection: sa.Connection, snapshot: str) -> str:
+    return str(_read(connection, [snapshot])[0]["business"])
 
 
 def read_passages(connection: sa.Connection, snapshot: str) -> Iterator[Passage]:

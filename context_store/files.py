@@ -10,6 +10,7 @@ from typing import TextIO
 
 from context_store.errors import ContextError, refuse
 
+MAX_FILE_BYTES = 256 * 2**20
 MAX_UNPACKED_BYTES = 2**30
 
 

@@ -26,4 +26,23 @@ timeline = sa.Table(
     sa.Index("context_timeline_by_snapshot", "snapshot"),
 )
 
+# These two tables only save work. A row counts if its `code` is that of `code_identity`.
+files = sa.Table(
+    "context_files",
+    metadata,
+    sa.Column("business", sa.Text, primary_key=True),
+    sa.Column("code", sa.String(32), nullable=False),
+    sa.Column("files", sa.JSON, nullable=False),
+)
+
+indexes = sa.Table(
+    "context_indexes",
+    metadata,
+    sa.Column("id", sa.Integer, primary_key=True),
+    sa.Column("business", sa.Text, nullable=False),
+    sa.Column("snapshot", sa.String(32), nullable=False, unique=True),
+    sa.Column("code", sa.String(32), nullable=False),
+    sa.Column("data", sa.LargeBinary, nullable=False),
+)
+
 migrations = Migrations("context", Path(__file__).parent / "migrations")

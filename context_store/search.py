@@ -2,20 +2,25 @@
 
 import threading
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
+from typing import NamedTuple, Self
 
 import bm25s
 import numpy as np
 import regex
 import Stemmer
 from bm25s.stopwords import STOPWORDS_EN_PLUS
+from numpy.typing import NDArray
 
 from context_store.evidence import Passage
 
 _HITS = 40
 _SUBJECTS = 8
 _PREFIX = 5
+_SAMPLE_STEP = 16
+_DENSE_SHARE = 0.06
+"""A term in more of the passages than this is added faster as a whole column."""
 
 # Scripts that put no spaces between words, or that join particles to them.
 _UNSPACED = "".join(
@@ -44,41 +49,92 @@ _stemmer = Stemmer.Stemmer("english")
 _stemming = threading.Lock()
 
 
-class Index:
-    def __init__(self, passages: Iterable[Passage]) -> None:
-        # In order of id, so that ties fall the same way however the files are named.
-        self._passages = sorted(passages, key=lambda passage: passage.id)
-        self._bm25 = bm25s.BM25(csc_backend="scipy")
-        # The library cannot index a corpus with no terms at all.
-        corpus = [terms(f"{passage.title}\n{passage.text}") or [""] for passage in self._passages]
-        self._bm25.index(corpus, show_progress=False)
+Hit = tuple[float, int]
+"""A score, and a passage's position in the corpus."""
 
-    def search(self, query: str) -> list[tuple[float, Passage]]:
+
+class Postings(NamedTuple):
+    """Each term's BM25 score in each passage that has it, as a sparse matrix with a column for each term."""
+
+    positions: NDArray[np.int32]
+    """Where each row's passage is in the corpus."""
+    starts: NDArray[np.int64]
+    rows: NDArray[np.int32]
+    scores: NDArray[np.float32]
+
+
+class Index:
+    def __init__(self, passages: Sequence[Passage], terms: Mapping[str, int], postings: Postings) -> None:
+        self.terms = terms
+        self.postings = postings
+        self._passages = passages
+        self._dense: dict[str, NDArray[np.float32]] = {}
+
+    @classmethod
+    def of(cls, passages: Sequence[Passage], positions: Iterable[int]) -> Self:
+        # In order of id, so that ties fall the same way however the files are named.
+        ordered = sorted(positions, key=lambda position: passages[position].id)
+        bm25 = bm25s.BM25(csc_backend="scipy")
+        # The library cannot index a corpus with no terms at all.
+        bm25.index([_passage_terms(passages[position]) or [""] for position in ordered], show_progress=False)
+        matrix = bm25.scores
+        postings = Postings(np.array(ordered, np.int32), matrix["indptr"], matrix["indices"], matrix["data"])
+        return cls(passages, bm25.vocab_dict, postings)
+
+    def search(self, query: str) -> list[Hit]:
         """Passages that share a term with the query, best first.
 
         One turn may name several things. So the best match for the terms that earlier matches lack comes
         before near copies of those matches.
         """
-        wanted = [term for term in dict.fromkeys(terms(query)) if term in self._bm25.vocab_dict]
-        ranked = self._top(wanted, _HITS)
-        leaders: list[tuple[float, Passage]] = []
-        best = ranked[:1]
-        while best and len(leaders) < _SUBJECTS:
-            leaders += best
-            covered = set(terms(f"{best[0][1].title}\n{best[0][1].text}"))
-            wanted = [term for term in wanted if term not in covered]
-            best = self._top(wanted, 1)
-        return leaders + [hit for hit in ranked if all(hit[1] is not leader for _, leader in leaders)]
-
-    def _top(self, wanted: list[str], count: int) -> list[tuple[float, Passage]]:
+        wanted = [term for term in dict.fromkeys(terms(query)) if term and term in self.terms]
         if not wanted:
             return []
-        scores = self._bm25.get_scores(wanted)
-        found = np.flatnonzero(scores >= scores.max() if count == 1 else scores > 0)
-        if len(found) > count:
-            found = found[scores[found] >= np.partition(scores[found], -count)[-count]]
-        best = found[np.argsort(-scores[found], kind="stable")[:count]]
-        return [(float(scores[n]), self._passages[n]) for n in best]
+        ranked = self._top(wanted)
+        leaders = {position: score for score, position in ranked[:1]}
+        while 0 < len(leaders) < _SUBJECTS:
+            covered = set(_passage_terms(self._passages[next(reversed(leaders))]))
+            if not (wanted := [term for term in wanted if term not in covered]):
+                break
+            score, position = self._best(wanted)
+            leaders[position] = score
+        first = [(score, position) for position, score in leaders.items()]
+        return first + [hit for hit in ranked if hit[1] not in leaders]
+
+    def _top(self, wanted: list[str]) -> list[Hit]:
+        scores = self._scores(wanted)
+        # The last of a sample's best scores no more than the last of the best, which rules most rows out.
+        sample = scores[::_SAMPLE_STEP]
+        floor = np.sort(sample)[-_HITS] if len(sample) >= _HITS else 0
+        found = np.flatnonzero(scores >= floor if floor else scores > 0)
+        best = found[np.argsort(-scores[found], kind="stable")[:_HITS]]
+        return list(zip(scores[best].tolist(), self.postings.positions[best].tolist(), strict=True))
+
+    def _best(self, wanted: list[str]) -> Hit:
+        scores = self._scores(wanted)
+        row = scores.argmax()
+        return float(scores[row]), int(self.postings.positions[row])
+
+    def _scores(self, wanted: list[str]) -> NDArray[np.float32]:
+        """Added up in the terms' order, since another order would round differently and could move a tie."""
+        positions, starts, rows, scores = self.postings
+        total = np.zeros(len(positions), np.float32)
+        for term in wanted:
+            if (dense := self._dense.get(term)) is not None:
+                total += dense
+                continue
+            column = self.terms[term]
+            span = slice(starts[column], starts[column + 1])
+            np.add.at(total, rows[span], scores[span])
+            if span.stop - span.start > len(total) * _DENSE_SHARE:
+                dense = np.zeros_like(total)
+                dense[rows[span]] = scores[span]
+                self._dense[term] = dense
+        return total
+
+
+def _passage_terms(passage: Passage) -> list[str]:
+    return terms(f"{passage.title}\n{passage.text}")
 
 
 def terms(text: str) -> list[str]:

@@ -4,7 +4,7 @@ import threading
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path, PurePosixPath
 from typing import Any
@@ -12,8 +12,8 @@ from typing import Any
 import sqlalchemy as sa
 from cachetools import LRUCache, cached
 
-from context_store import blobs, schema, timeline
-from context_store.errors import ContextError, Problem, refuse
+from context_store import blobs, known_files, schema, stored_indexes, timeline
+from context_store.errors import refuse
 from context_store.evidence import DEFAULT_BUDGET, Evidence, Passage
 from context_store.selection import Corpus
 from context_store.snapshots import Added, Contents, Diff, Snapshot, compare
@@ -46,13 +46,16 @@ class ContextStore:
 
         A `draft` gives evidence and passages by its id, but never enters a business's history.
         """
-        ids, new_blobs, warnings = self._pack(Path(folder), business)
+        from context_store.packing import PackedFolder
+
+        packed = PackedFolder(Path(folder), business, self._connect)
         snapshots, changed, replaced = {}, [], []
         with _database_errors(), self._engine.begin() as connection:
             schema.migrations.lock(connection)
             time = valid_from or datetime.now(UTC)
-            blobs.write(connection, new_blobs)
-            for name, snapshot_id in ids.items():
+            blobs.write(connection, packed.new_blobs)
+            known_files.write(connection, {} if draft else packed.new_files)
+            for name, snapshot_id in packed.snapshots.items():
                 current = timeline.valid_at(connection, name, time)
                 if current and current.id == snapshot_id:
                     snapshots[name] = current
@@ -62,7 +65,7 @@ class ContextStore:
                     snapshots[name] = timeline.record(connection, snapshot_id, name, time)
                     changed.append(name)
                     replaced += [name] if current else []
-        return Added(snapshots, tuple(changed), tuple(warnings), tuple(replaced))
+        return Added(snapshots, tuple(changed), packed.warnings, tuple(replaced))
 
     def snapshot_at(self, business: str, time: datetime | None = None) -> Snapshot | None:
         """With no time, the newest. Before all history, the earliest. None for an unknown business."""
@@ -82,7 +85,7 @@ class ContextStore:
 
     def passages(self, snapshot_id: str, ids: Sequence[str] | None = None) -> tuple[Passage, ...]:
         """The passages with these ids, in this order; or all of them."""
-        known = self._corpus(snapshot_id).passages
+        known = self._corpus(snapshot_id).by_id
         if missing := [name for name in ids or () if name not in known]:
             raise refuse(f"snapshot `{snapshot_id}` has no passage `{missing[0]}`")
         return tuple(known.values() if ids is None else (known[name] for name in ids))
@@ -105,27 +108,17 @@ class ContextStore:
     def diff(self, old: Snapshot | str, new: Snapshot | str) -> Diff:
         return compare(self.show(old), self.show(new))
 
-    def _pack(
-        self, root: Path, business: str | None
-    ) -> tuple[dict[str, str], dict[str, bytes], list[Problem]]:
-        """Reads every file before anything is written, so that other writers never wait on a parser."""
-        from context_store.reading.folder import FolderReader
-
-        reader = FolderReader()
-        ids, new_blobs = {}, {}
-        for name, readings in reader.businesses(root, business):
-            packer = blobs.Packer()
-            ids[name] = packer.snapshot(name, readings)
-            with self._connect() as connection:
-                new_blobs.update(blobs.unstored(connection, packer.blobs))
-        if reader.problems:
-            raise ContextError(*reader.problems)
-        return ids, new_blobs, reader.warnings
-
     def _load(self, snapshot_id: str) -> Corpus:
         with self._connect() as connection:
             snapshot_id = _whole_id(connection, snapshot_id)
-            return Corpus(snapshot_id, blobs.read_passages(connection, snapshot_id))
+            return stored_indexes.read(connection, snapshot_id) or Corpus.of(
+                snapshot_id, blobs.read_passages(connection, snapshot_id), self._save_indexes
+            )
+
+    def _save_indexes(self, corpus: Corpus) -> None:
+        # A store that cannot be written still gives evidence.
+        with suppress(sa.exc.DBAPIError):
+            stored_indexes.write(self._engine, corpus)
 
     def _load_data(self, snapshot_id: str) -> dict[str, Any]:
         with self._connect() as connection:

@@ -2,12 +2,11 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from context_store.errors import ContextError, Problem, refuse
 from context_store.evidence import Kind
-from context_store.reading.formats import read_file
 from context_store.reading.pieces import ParsedDocument, Source
 from context_store.sheets import plain_name
 
@@ -34,14 +33,28 @@ class FolderReader:
 
     def businesses(
         self, root: Path, business: str | None
-    ) -> Iterator[tuple[str, dict[Source, ParsedDocument]]]:
+    ) -> Iterator[tuple[str, Iterator[tuple[Source, Path]]]]:
         if not root.is_dir():
             raise refuse(
                 "this is not a folder" if root.exists() else "there is no such folder", _LAYOUT, root
             )
         folders = self._business_folders(root) if business is None else _one_business(root, business)
         for name, folder in folders.items():
-            yield _text(name), dict(self._documents(folder))
+            yield _text(name), self._documents(folder)
+
+    def read(self, file: Path, kind: Kind) -> ParsedDocument | None:
+        from context_store.reading.formats import read_file
+
+        try:
+            reading = read_file(file, kind)
+        except ContextError as error:
+            self.problems += error.problems
+            return None
+        return reading if reading.pieces else reading._replace(warnings=("this file holds no facts",))
+
+    def warn_of_content(self, file: Path, messages: Iterable[str]) -> None:
+        for message in messages:
+            self._warn(message, "check that nothing is missing from it", file)
 
     def _business_folders(self, root: Path) -> dict[str, Path]:
         entries = self._entries(root)
@@ -55,12 +68,12 @@ class FolderReader:
                 self._warn(f"this was read as a business named `{entry.name}`", _LAYOUT, entry)
         return folders
 
-    def _documents(self, folder: Path) -> Iterator[tuple[Source, ParsedDocument]]:
+    def _documents(self, folder: Path) -> Iterator[tuple[Source, Path]]:
+        above = frozenset({folder.resolve()})
         for entry in self._entries(folder):
             kind = self._kind_of(entry)
-            for file in self._files(entry, frozenset({folder.resolve()})):
-                if reading := self._read(file, kind):
-                    yield Source(_text(file.relative_to(folder).as_posix()), kind), reading
+            for file in self._files(entry, above):
+                yield Source(_text(file.relative_to(folder).as_posix()), kind), file
 
     def _kind_of(self, entry: Path) -> Kind:
         if not entry.is_dir():
@@ -96,16 +109,6 @@ class FolderReader:
                     "this is hidden, and was left out", "to include it, take the dot off its name", entry
                 )
         return [entry for entry in entries if not entry.name.startswith(".")]
-
-    def _read(self, file: Path, kind: Kind) -> ParsedDocument | None:
-        try:
-            reading = read_file(file, kind)
-        except ContextError as error:
-            self.problems += error.problems
-            return None
-        for message in reading.warnings if reading.pieces else ["this file holds no facts"]:
-            self._warn(message, "check that nothing is missing from it", file)
-        return reading
 
     def _warn(self, message: str, fix: str, path: Path) -> None:
         self.warnings.append(Problem(message, fix, str(path)))

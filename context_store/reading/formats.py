@@ -5,15 +5,13 @@ from pathlib import Path
 
 from context_store.errors import ContextError, refuse
 from context_store.evidence import Kind
-from context_store.files import ending, not_utf8, open_text, parsing
+from context_store.files import MAX_FILE_BYTES, ending, not_utf8, open_text, parsing
 from context_store.reading.documents import read_docx, read_html, read_pdf
 from context_store.reading.html import plain_spaces
 from context_store.reading.pieces import ParsedDocument
 from context_store.reading.prose import read_prose
 from context_store.reading.records import read_json, read_json_lines, read_yaml
 from context_store.reading.tables import read_table
-
-MAX_FILE_BYTES = 256 * 2**20
 
 _Reader = Callable[[Path, Kind], ParsedDocument]
 _READERS: dict[tuple[str, ...], _Reader] = {

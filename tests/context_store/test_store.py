@@ -9,7 +9,7 @@ import sqlalchemy as sa
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
-from context_store import ContextError, ContextStore, schema
+from context_store import ContextError, ContextStore, known_files, schema
 from context_store.reading import pieces
 
 MONDAY, TUESDAY, WEDNESDAY, THURSDAY = (datetime(2026, 3, day, tzinfo=UTC) for day in (2, 3, 4, 5))
@@ -88,6 +88,7 @@ def test_what_a_run_saw_outlives_a_change_in_splitting(store, shop, tmp_path, mo
     old = shop(files)
     seen = store.evidence(old, []).passages[::-1]
     monkeypatch.setattr(pieces, "PIECE_CHARACTERS", 300)
+    monkeypatch.setattr(known_files, "code_identity", lambda: "the next release")
     assert shop(files) != old
     assert ContextStore(tmp_path / "store.db").passages(old, [passage.id for passage in seen]) == seen
 
