@@ -1,7 +1,7 @@
 """Exact decisions under unknown verdicts."""
 
 from collections.abc import Mapping
-from functools import lru_cache, partial
+from functools import lru_cache
 
 from graph_engine.definitions.graph import Graph
 from graph_engine.logic.assumptions import VerdictValues, assumed_values
@@ -9,7 +9,7 @@ from graph_engine.logic.causes import cause_diagrams
 from graph_engine.logic.circuit import Circuit
 from graph_engine.logic.decision import Decision
 from graph_engine.logic.diagrams import truth, within_limits
-from graph_engine.logic.lazy import choose, decisiveness
+from graph_engine.logic.lazy import Ranking, choose
 from graph_engine.verdict import Verdicts
 
 REMEMBERED_PATTERNS = 4096
@@ -24,7 +24,7 @@ class Decider:
         self.reading = VerdictValues(graph)
         self._bounds_reading = VerdictValues(graph, for_bounds=True)
         # Prices differ from one conversation to the next, so they stay out of what is remembered.
-        self._decisiveness = lru_cache(REMEMBERED_PATTERNS)(partial(decisiveness, self.circuit))
+        self._decisiveness = lru_cache(REMEMBERED_PATTERNS)(Ranking(self.circuit).shares)
         with within_limits(graph):
             self.causes = cause_diagrams(self.circuit)
 

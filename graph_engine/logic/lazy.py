@@ -1,28 +1,48 @@
 """Which judges are still worth asking."""
 
-from collections.abc import Mapping, Set
+from collections.abc import Iterator, Mapping, Set
+from itertools import chain
 
 from graph_engine.logic.assumptions import VerdictValues
 from graph_engine.logic.circuit import Circuit
 from graph_engine.logic.diagrams import Diagram, truth
+from graph_engine.logic.influence import Influence
 from graph_engine.verdict import VerdictOrMinor
 
+MOST_JUDGES_RANKED_EXACTLY = 24
+_LEAST_SHARE = 1e-300
 
-def decisiveness(circuit: Circuit, pattern: frozenset[tuple[str, VerdictOrMinor]]) -> dict[str, float]:
-    """For each unasked judge that can change a result, the share of the others' answers for which it does."""
-    verdicts = dict(pattern)
-    asked = verdicts.keys()
-    values = VerdictValues(circuit.graph).values(verdicts)
-    certain = VerdictValues(circuit.graph, for_bounds=True).values(verdicts)
-    space, outcomes = circuit.space, circuit.outcomes
-    ruled_out = [~where for where in circuit.states.values()]
-    questions = _still_open(circuit, asked, values, ruled_out + outcomes)
-    if certain != values:
-        questions |= _still_open(circuit, asked, certain, outcomes)
-    shares = {
-        name: space.share(space.pivotal(questions, name)) for name in circuit.graph.asked.keys() - asked
-    }
-    return {name: share for name, share in shares.items() if share}
+
+class Ranking:
+    """Which judges can still change a result. Whether any can is always exact; the order may be estimated."""
+
+    def __init__(self, circuit: Circuit) -> None:
+        graph = circuit.graph
+        self._circuit = circuit
+        self._reading = VerdictValues(graph)
+        self._bounds_reading = VerdictValues(graph, for_bounds=True)
+        self._influence = Influence(circuit) if len(graph.asked) > MOST_JUDGES_RANKED_EXACTLY else None
+        # The smallest first, since one open question is often all that is looked for.
+        self._outcomes = sorted(circuit.outcomes, key=Diagram.node_count)
+        ruled_out = [~where for where in circuit.states.values()]
+        self._conditions = sorted(ruled_out + self._outcomes, key=Diagram.node_count)
+
+    def shares(self, pattern: frozenset[tuple[str, VerdictOrMinor]]) -> dict[str, float]:
+        """For each unasked judge that matters, the share of the others' answers for which it does."""
+        circuit, verdicts = self._circuit, dict(pattern)
+        asked, space = verdicts.keys(), circuit.space
+        unasked = circuit.graph.asked.keys() - asked
+        values, certain = self._reading.values(verdicts), self._bounds_reading.values(verdicts)
+        questions = _still_open(circuit, asked, values, self._conditions)
+        if certain != values:
+            questions = chain(questions, _still_open(circuit, asked, certain, self._outcomes))
+        if self._influence is None:
+            distinct = set(questions)
+            return _positive({name: space.share(space.pivotal(distinct, name)) for name in unasked})
+        if next(questions, None) is None:
+            return {}
+        # Rounding can hide a very small influence, and a question is open, so some judge must be asked.
+        return _positive(self._influence.shares(certain, unasked)) or dict.fromkeys(unasked, _LEAST_SHARE)
 
 
 def choose(shares: Mapping[str, float], prices: Mapping[str, float]) -> tuple[str, ...]:
@@ -32,9 +52,13 @@ def choose(shares: Mapping[str, float], prices: Mapping[str, float]) -> tuple[st
     return tuple(at_once or ranked[:1])
 
 
+def _positive(shares: Mapping[str, float]) -> dict[str, float]:
+    return {name: share for name, share in shares.items() if share}
+
+
 def _still_open(
     circuit: Circuit, asked: Set[str], values: Mapping[str, bool], conditions: list[Diagram]
-) -> set[Diagram]:
+) -> Iterator[Diagram]:
     """Whether each condition stays possible, as a function of the unasked judges, where that is not settled.
 
     A result is made only of such possibilities: a rate's outcomes, and a state's failing to hold.
@@ -48,4 +72,4 @@ def _still_open(
         if judge in asked and name not in values
     )
     possible = (left(condition).exists(lost) for condition in conditions)
-    return {question for question in possible if truth(question) is None}
+    return (question for question in possible if truth(question) is None)

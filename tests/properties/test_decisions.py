@@ -1,3 +1,6 @@
+from unittest.mock import patch
+
+import pytest
 from hypothesis import given
 
 from graph_engine.definitions.expression import Name
@@ -94,9 +97,11 @@ def test_an_explanation_gives_the_fewest_verdicts_that_force_the_state_or_the_ju
         assert len(explanation.forcing) == fewest
 
 
+@pytest.mark.parametrize("ranked_exactly", [99, 0], ids=["exact", "estimated"])
 @given(graphs(most_judges=6), randoms())
-def test_lazy_judging_ends_with_the_state_rates_and_bounds_of_a_full_run(graph, rng):
-    decider = Decider(graph)
+def test_lazy_judging_ends_with_the_state_rates_and_bounds_of_a_full_run(ranked_exactly, graph, rng):
+    with patch("graph_engine.logic.lazy.MOST_JUDGES_RANKED_EXACTLY", ranked_exactly):
+        decider = Decider(graph)
     for _ in range(10):
         verdicts, asked = naive.random_verdicts(rng, graph.judges), {}
         prices = {name: rng.choice([0, 1, 1, 2, 9]) for name in graph.judges}

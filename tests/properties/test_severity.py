@@ -2,8 +2,10 @@
 
 from dataclasses import replace
 from itertools import combinations, product
+from unittest.mock import patch
 
 import polars as pl
+import pytest
 from hypothesis import given, settings
 from polars.testing import assert_frame_equal
 
@@ -163,10 +165,13 @@ def test_an_explanation_gives_the_fewest_verdicts_that_force_the_state(rng):
         )
 
 
+@pytest.mark.parametrize("ranked_exactly", [99, 0], ids=["exact", "estimated"])
 @given(randoms())
-def test_lazy_judging_asks_each_judge_once_and_only_while_it_could_change_a_result(rng):
+def test_lazy_judging_asks_each_judge_once_and_only_while_it_could_change_a_result(ranked_exactly, rng):
     graph = random_graph(rng)
-    decider, verdicts, asked = Decider(graph), random_verdicts(rng, graph), {}
+    with patch("graph_engine.logic.lazy.MOST_JUDGES_RANKED_EXACTLY", ranked_exactly):
+        decider = Decider(graph)
+    verdicts, asked = random_verdicts(rng, graph), {}
     while True:
         ends = [naive_results(graph, world | asked) for world in worlds(graph, {})]
         batch = decider.next_judges(asked, {})
