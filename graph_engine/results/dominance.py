@@ -1,15 +1,18 @@
 """Warnings that a rate is mostly that of a few clusters."""
 
 from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
 
 from graph_engine.results.slices import Slice
 from graph_engine.results.summary import Summary
-from graph_engine.stats.clusters import Dominance
+
+if TYPE_CHECKING:
+    from graph_engine.stats.clusters import Dominance
 
 _NAMED = 5
 
 
-def dominance_warning(field: str, what: str, found: Dominance) -> str:
+def dominance_warning(field: str, what: str, found: "Dominance") -> str:
     return (
         f"a few values of `{field}` dominate {what}: the largest of {found.clusters:,} has "
         f"{found.largest:.0%} of the weight, and together they count as {found.effective:.1f} of equal size. "

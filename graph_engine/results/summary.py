@@ -2,10 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from graph_engine.stats.clusters import Dominance
 from graph_engine.stats.proportions import Interval
+
+if TYPE_CHECKING:
+    from graph_engine.stats.clusters import Dominance
 
 
 @dataclass(frozen=True)
@@ -23,7 +25,7 @@ class Rate:
     unknown: int
     effective_size: float
     """How many independent, equally weighted conversations would tell as much as the known ones."""
-    dominance: Dominance | None = None
+    dominance: "Dominance | None" = None
     """Given where a few clusters have most of the known conversations' weight."""
 
     @property

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
@@ -11,10 +11,12 @@ from graph_engine.logic.causes import cause_parents
 from graph_engine.logic.decision import Outcome
 from graph_engine.results.deciding import private
 from graph_engine.results.summary import Rate, Summary
-from graph_engine.stats.clusters import Numbers, clustered_size, dominance
 from graph_engine.stats.proportions import Proportion, linearised
 from graph_engine.tables.columns import COMPLETE
 from graph_engine.verdict import Scope, Verdict
+
+if TYPE_CHECKING:  # It loads NumPy, which a table without clusters does not need.
+    from graph_engine.stats.clusters import Dominance, Numbers
 
 COUNT, WEIGHT, SQUARES, CLUSTER = (private(name) for name in ("count", "weight", "squares", "cluster"))
 """A cell's SQUARES are of shares of its weight, since the square of a weight may overflow or vanish."""
@@ -147,11 +149,17 @@ def _rate(rate: str, row: Mapping[str, Any], plain: bool) -> Rate:
         known=row[private("counted", private("value", rate))],
         unknown=row[private("unknown", rate)],
         effective_size=value.size if value else 0.0,
-        dominance=dominance(_by_cluster(private("value", rate), row)[1]) if CLUSTER in row else None,
+        dominance=_dominance(private("value", rate), row) if CLUSTER in row else None,
     )
 
 
-def _by_cluster(name: str, row: Mapping[str, Any]) -> tuple[Numbers, Numbers]:
+def _dominance(name: str, row: Mapping[str, Any]) -> "Dominance | None":
+    from graph_engine.stats.clusters import dominance
+
+    return dominance(_by_cluster(name, row)[1])
+
+
+def _by_cluster(name: str, row: Mapping[str, Any]) -> "tuple[Numbers, Numbers]":
     hits, counted = (row[CLUSTER][private(kind, name)].to_numpy() for kind in _WEIGHTS)
     return hits, counted
 
@@ -170,6 +178,8 @@ def _size(name: str, row: Mapping[str, Any], share: float) -> float:
     squares = row[private("counted squares", name)]
     most = 1 / squares
     if CLUSTER in row:
+        from graph_engine.stats.clusters import clustered_size
+
         return clustered_size(*_by_cluster(name, row), most)
     residuals = (1 - 2 * share) * row[private("hit squares", name)] + share * share * squares
     return linearised(residuals, row[private("counted", name)]).size(share, most, most)

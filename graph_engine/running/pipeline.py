@@ -25,7 +25,8 @@ from graph_engine.store.answers import Recorder, recording
 from graph_engine.store.database import Store
 from graph_engine.verdict import Verdict
 
-_BATCH = 64
+_BATCH = 16
+"""No call starts until the first batch has its evidence, so it is small."""
 
 
 @dataclass

@@ -1,8 +1,7 @@
 """Checks that a graph's names are usable, declared once, and free of cycles."""
 
-from collections.abc import Collection, Iterator
-
-import networkx as nx
+from collections.abc import Collection, Iterator, Mapping
+from graphlib import CycleError, TopologicalSorter
 
 from graph_engine.definitions.expression import Expression, mentions, names_in
 from graph_engine.definitions.graph import Graph
@@ -75,25 +74,40 @@ def _unknown_names(graph: Graph, faulty: Collection[str]) -> Iterator[Problem]:
 
 
 def _cycles(graph: Graph) -> Iterator[Problem]:
+    reads = {name: sorted(names_in(node.when)) for name, node in graph.nodes.items()}
+    try:
+        TopologicalSorter(reads).prepare()
+    except CycleError:
+        yield from _cycles_of_nodes(graph, reads)
+    yield from _states_read_too_early(graph, reads)
+
+
+def _cycles_of_nodes(graph: Graph, edges: Mapping[str, list[str]]) -> Iterator[Problem]:
+    import networkx as nx  # It is slow to load, and a sound graph has no need of it.
+
     reads: nx.DiGraph[str] = nx.DiGraph()
-    reads.add_edges_from(
-        (name, read) for name, node in graph.nodes.items() for read in sorted(names_in(node.when))
-    )
+    reads.add_edges_from((name, read) for name in edges for read in edges[name])
     for group in nx.strongly_connected_components(reads):
         first = min(group)
         if len(group) > 1 or reads.has_edge(first, first):
             loop = [reader for reader, *_ in nx.find_cycle(reads.subgraph(group), first)]
             message = f"`{loop[0]}` depends on itself, in a cycle: {' -> '.join([*loop, loop[0]])}"
             yield Problem(message, "remove one of these references", graph.nodes[loop[0]].location, "cycle")
-    yield from _states_read_too_early(graph, reads)
 
 
-def _states_read_too_early(graph: Graph, reads: "nx.DiGraph[str]") -> Iterator[Problem]:
+def _with_readers(name: str, reads: Mapping[str, list[str]]) -> set[str]:
+    found = {name}
+    while more := {node for node in reads.keys() - found if not found.isdisjoint(reads[node])}:
+        found |= more
+    return found
+
+
+def _states_read_too_early(graph: Graph, reads: Mapping[str, list[str]]) -> Iterator[Problem]:
     last_rule = {rule.state: index for index, rule in enumerate(graph.rules)}
     for state, last in last_rule.items():
         if state in graph.judges or state in graph.nodes:
             continue
-        readers = {state} | (nx.ancestors(reads, state) if state in reads else set())
+        readers = _with_readers(state, reads)
         for rule in graph.rules[: last + 1]:
             if read := next((mention for mention in mentions(rule.when) if mention.name in readers), None):
                 through = "" if read.name == state else f" through `{read.name}`"
