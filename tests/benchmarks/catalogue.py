@@ -11,7 +11,6 @@ import sys
 import tempfile
 from pathlib import Path
 
-from graph_engine.store.database import Store
 from tests.benchmarks import rig
 from tests.benchmarks.context_shops import catalogue
 from tests.support.measuring import write
@@ -19,32 +18,44 @@ from tests.support.measuring import write
 SMALL, LARGE = 300, 100_000
 
 
-def measure(products, counts, server):
-    """The catalogue is stored beforehand, as `context add` would. Each run indexes it anew."""
+def prepare(folder, products, server, code):
+    """Stores the catalogue, and has a first run index it. Gives its titles, and what that run spent."""
     rows = catalogue(random.Random(0), products)
+    write(folder / "context/shop/catalog/products.csv", rows)
+    rig.command(folder, "context", "add", "context", "--store", "store.db", code=code)
     titles = [row.partition(",")[0] for row in rows.splitlines()[1:]]
+    return titles, run(folder, titles, 1, server, code)
+
+
+def run(folder, titles, count, server, code):
+    rig.write_graph(folder, [f"{count}: {question}" for question in rig.QUESTIONS], evidence=True)
+    rig.write_conversations(folder, count, lambda rng: rng.choice(titles))
+    spent = rig.run_command(folder, server, "store.db", code=code)
+    assert server.traffic().calls == count * len(rig.QUESTIONS)
+    return spent
+
+
+def measure(name, code, counts, server):
     with tempfile.TemporaryDirectory() as scratch:
-        folder = Path(scratch)
-        write(folder / "context/shop/catalog/products.csv", rows)
-        with Store(folder / "store.db") as store:
-            store.context.add(folder / "context")
+        folders = {products: Path(scratch, str(products)) for products in (SMALL, LARGE)}
+        titles, first = {}, {}
+        for products, folder in folders.items():
+            titles[products], first[products] = prepare(folder, products, server, code)
+        print(f"{name}: the first run spends {first[LARGE].cpu - first[SMALL].cpu:.1f} s of CPU on indexing")
         for count in counts:
-            rig.write_graph(folder, [f"{count}: {question}" for question in rig.QUESTIONS], evidence=True)
-            rig.write_conversations(folder, count, lambda rng: rng.choice(titles))
-            spent = rig.run_command(folder, server, "store.db")
-            assert server.traffic().calls == count * len(rig.QUESTIONS)
-            yield spent
+            small, large = (run(folders[size], titles[size], count, server, code) for size in folders)
+            print(
+                f"  {count:,} conversations: {small.seconds:.1f} s with {SMALL} products, "
+                f"{large.seconds:.1f} s and {large.peak_mb:.0f} MB with {LARGE:,}, which take "
+                f"{1 - small.seconds / large.seconds:.0%} of the time "
+                f"and {1 - small.cpu / large.cpu:.0%} of the CPU"
+            )
 
 
 def main(counts):
     with rig.Loopback(rig.LATENCY) as server:
-        smalls, larges = (list(measure(products, counts, server)) for products in (SMALL, LARGE))
-    for count, small, large in zip(counts, smalls, larges, strict=True):
-        print(
-            f"{count:,} conversations: {small.seconds:.1f} s with {SMALL} products, "
-            f"{large.seconds:.1f} s and {large.peak_mb:.0f} MB with {LARGE:,}, "
-            f"which take {1 - small.seconds / large.seconds:.0%} of the run"
-        )
+        for name, code in rig.CHECKOUTS.items():
+            measure(name, code, counts, server)
 
 
 if __name__ == "__main__":

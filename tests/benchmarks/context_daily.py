@@ -6,10 +6,9 @@ python -m tests.benchmarks.context_daily [BUSINESSES]
 import random
 import sys
 import tempfile
-import time
 from pathlib import Path
 
-from context_store import ContextStore
+from tests.benchmarks import rig
 from tests.benchmarks.context_shops import catalogue, sentence
 
 PRODUCTS = 100
@@ -35,13 +34,15 @@ def change_prices(path, rng):
     path.write_text("\n".join(rows))
 
 
-def add(root, label):
-    store = ContextStore(root / "store.db")
-    size, start = (root / "store.db").stat().st_size, time.perf_counter()
-    changed = len(store.add(root / "context").changed)
-    seconds, growth = time.perf_counter() - start, (root / "store.db").stat().st_size - size
-    print(f"{label}: {changed} businesses changed, {seconds:.1f} s, store grew {growth / 1e6:.2f} MB")
-    return seconds, growth
+def add(root, name):
+    store = root / f"{name}.db"
+    size = store.stat().st_size if store.exists() else 0
+    words = ["context", "add", "context", "--store", store.name, "--json"]
+    spent = rig.command(root, *words, code=rig.CHECKOUTS[name])
+    growth = store.stat().st_size - size
+    changed = len(spent.result["changed"])
+    print(f"{name}: {changed} businesses changed, {spent.cpu:.1f} s of CPU, store grew {growth / 1e6:.2f} MB")
+    return spent.cpu, growth
 
 
 def main(businesses=3000):
@@ -52,11 +53,13 @@ def main(businesses=3000):
         for folder in folders:
             write_business(folder, rng)
         print(f"{sum(path.stat().st_size for path in root.rglob('*.*')) / 1e6:.0f} MB of files")
-        first = add(root, "first day")
+        first = {name: add(root, name) for name in rig.CHECKOUTS}
         for folder in rng.sample(folders, int(businesses * CHANGING)):
             change_prices(folder / "catalog/products.csv", rng)
-        second = add(root, "next day")
-    print(f"next day over first: time {second[0] / first[0]:.2f}, growth {second[1] / first[1]:.3f}")
+        second = {name: add(root, name) for name in rig.CHECKOUTS}
+    for name, (cpu, growth) in first.items():
+        next_cpu, next_growth = second[name]
+        print(f"{name}, next day over first: CPU {next_cpu / cpu:.2f}, growth {next_growth / growth:.3f}")
 
 
 if __name__ == "__main__":

@@ -17,8 +17,8 @@ JUDGE_CALL_SECONDS = 0.2
 
 
 def timed(function, *arguments, **options):
-    start = time.perf_counter()
-    return function(*arguments, **options), time.perf_counter() - start
+    start = time.process_time()
+    return function(*arguments, **options), time.process_time() - start
 
 
 def main(products=100_000):
@@ -31,6 +31,8 @@ def main(products=100_000):
         added, adding = timed(store.add, folder, business="shop")
         snapshot = added.snapshots["shop"].id
         _, indexing = timed(store.evidence, snapshot, ["hello"])
+        store = ContextStore(Path(scratch, "store.db"))
+        _, loading = timed(store.evidence, snapshot, ["hello"])
         titles = [passage.title for passage in store.passages(snapshot)]
         found = seconds = 0
         for _ in range(CONVERSATIONS):
@@ -40,7 +42,8 @@ def main(products=100_000):
             found += len({passage.title for passage in evidence.passages} & set(named))
             seconds += taken
     each = seconds / CONVERSATIONS
-    print(f"{products:,} products: added in {adding:.1f} s, indexed once a run in {indexing:.1f} s")
+    print(f"{products:,} products: added in {adding:.1f} s, indexed once in {indexing:.1f} s")
+    print(f"a later run loads the index in {loading:.2f} s")
     print(f"{each * 1000:.0f} ms a conversation, {each / JUDGE_CALL_SECONDS:.2f} of one 200 ms judge call")
     print(f"{found / (10 * CONVERSATIONS):.1%} of the products named were in the evidence")
 

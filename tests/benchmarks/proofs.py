@@ -2,11 +2,13 @@
 
 from dataclasses import replace
 from random import Random
-from time import perf_counter
+from time import process_time
+from unittest.mock import patch
 
 from graph_engine.definitions.expression import And, AtLeast, Constant, Name, Not, Or
 from graph_engine.definitions.graph import Graph, Invariant, Node, RateDefinition, Rule
 from graph_engine.errors import InputError
+from graph_engine.logic import lazy
 from graph_engine.logic.comparison import compare
 from graph_engine.logic.decider import Decider
 from graph_engine.logic.explanation import explain
@@ -15,6 +17,8 @@ from graph_engine.verdict import Verdict
 from tests.support.graphs import judge_use
 
 JUDGES = 100
+LAZY_CONVERSATIONS = {4: 10, 8: 3}
+"""By reach. They are few because exact shares are slow."""
 
 
 def large_graph(reach):
@@ -47,12 +51,12 @@ def large_graph(reach):
 
 
 def seconds(work, *arguments):
-    start = perf_counter()
+    start = process_time()
     try:
         work(*arguments)
     except InputError:
-        return f"refused in {perf_counter() - start:.2f} s"
-    return f"{perf_counter() - start:.2f} s"
+        return f"refused in {process_time() - start:.2f} s"
+    return f"{process_time() - start:.2f} s"
 
 
 def prove(graph):
@@ -69,10 +73,24 @@ def decide_all(graph, rows):
     return list(map(Decider(graph).decide, rows))
 
 
-def judge_lazily(graph, verdicts):
-    decider, asked = Decider(graph), {}
+def judge_lazily(decider, verdicts):
+    asked = {}
     while batch := decider.next_judges(asked, {}):
         asked |= {name: verdicts[name] for name in batch}
+    assert decider.decide(asked).state == decider.decide(verdicts).state
+    return len(asked)
+
+
+def lazy_choices(graph, rows):
+    decider, start = Decider(graph), process_time()
+    calls = sum(judge_lazily(decider, row) for row in rows)
+    return f"{(process_time() - start) / len(rows):.3f} s and {calls / len(rows):.1f} calls a conversation"
+
+
+def compare_rankings(graph, rows):
+    print("  choose judges, by the estimate:", lazy_choices(graph, rows))
+    with patch.object(lazy, "MOST_JUDGES_RANKED_EXACTLY", JUDGES):
+        print("  choose judges, by exact shares:", lazy_choices(graph, rows))
 
 
 def main():
@@ -84,7 +102,8 @@ def main():
         print("  compare:", seconds(compare, graph, reordered))
         print("  explain:", seconds(lambda g, row: explain(Decider(g), row), graph, rows[0]))
         print("  decide 100 patterns:", seconds(decide_all, graph, rows))
-        print("  choose judges for one conversation:", seconds(judge_lazily, graph, rows[0]))
+        if reach in LAZY_CONVERSATIONS:
+            compare_rankings(graph, rows[: LAZY_CONVERSATIONS[reach]])
 
 
 if __name__ == "__main__":

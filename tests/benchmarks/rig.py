@@ -18,6 +18,10 @@ ROOT = Path(__file__).resolve().parents[2]
 DATA = Path(os.environ.get("GRAPH_ENGINE_DATA", ROOT.parent / "shared" / "data"))
 AIRLINE = DATA / "airline"
 NO_DATA = "skipped `airline`, which is absent: set GRAPH_ENGINE_DATA to the folder of public data"
+OURS = "graph-engine"
+CHECKOUTS = {OURS: ROOT}
+if baseline := os.environ.get("GRAPH_ENGINE_BASELINE"):
+    CHECKOUTS["baseline"] = Path(baseline).resolve()
 AT_ONCE = 64
 LATENCY = 0.2
 TURNS = 10
@@ -126,9 +130,9 @@ class Spent:
         return json.loads(self.output)
 
 
-def timed(command, folder, expected_status=0):
+def timed(command, folder, expected_status=0, code=ROOT):
     # An installed program has its bytecode, and does not compile itself at every start.
-    environment = os.environ | {"PYTHONDONTWRITEBYTECODE": ""}
+    environment = os.environ | {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPATH": str(code)}
     started = time.monotonic()
     with subprocess.Popen(command, cwd=folder, env=environment, stdout=subprocess.PIPE, text=True) as process:
         output = process.stdout.read()
@@ -139,8 +143,13 @@ def timed(command, folder, expected_status=0):
     return Spent(started, seconds, used.ru_utime + used.ru_stime, used.ru_maxrss / 1024, output)
 
 
-def run_command(folder, server, store, *flags):
+def command(folder, *words, code=ROOT):
+    """The whole of a `graph-engine` command, from the checkout `code`."""
+    return timed([sys.executable, "-m", "graph_engine", *words], folder, code=code)
+
+
+def run_command(folder, server, store, *flags, code=ROOT):
     """The whole of `graph-engine run` on the folder's graph and conversations."""
-    run = [sys.executable, "-m", "graph_engine", "run", "graph.yaml", "conversations.jsonl", "--json"]
+    run = ["run", "graph.yaml", "conversations.jsonl", "--json"]
     model = ["--model", "scripted", "--base-url", server.url, "--concurrency", str(AT_ONCE)]
-    return timed([*run, *model, "--store", store, *flags], folder)
+    return command(folder, *run, *model, "--store", store, *flags, code=code)

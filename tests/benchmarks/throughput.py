@@ -16,19 +16,18 @@ from statistics import median
 
 import graph_engine
 from tests.benchmarks import rig
-from tests.benchmarks.rig import AT_ONCE, LATENCY, QUESTIONS, Loopback
+from tests.benchmarks.rig import AT_ONCE, CHECKOUTS, LATENCY, OURS, QUESTIONS, Loopback
 
 CONVERSATIONS = 200
 CALLS = CONVERSATIONS * len(QUESTIONS)
-OURS = "graph-engine"
 PEERS = ("pydantic-evals", "Inspect")
 PEERS_PYTHON = Path(os.environ.get("GRAPH_ENGINE_PEERS", rig.ROOT / ".venv-bench"), "bin", "python")
 CLIENTS = Path(__file__).with_name("peers") / "clients.py"
 
 
 def measure(name, folder, server, store):
-    if name == OURS:
-        spent = rig.run_command(folder, server, store)
+    if name in CHECKOUTS:
+        spent = rig.run_command(folder, server, store, code=CHECKOUTS[name])
         assert spent.result["states"]["good"] == CONVERSATIONS
     else:
         python = PEERS_PYTHON if name in PEERS else sys.executable
@@ -43,7 +42,7 @@ def race(names, folder, server, label, rounds):
     measured = defaultdict(list)
     for turn in range(rounds):
         for name in names:
-            measured[name].append(measure(name, folder, server, f"{label}-{turn}.db"))
+            measured[name].append(measure(name, folder, server, f"{name}-{label}-{turn}.db"))
     print(f"{label:16}{'calls/s':>8}{'(range)':>14}{'first request':>15}{'CPU a call':>12}{'in all':>9}")
     medians = {}
     for name, rows in measured.items():
@@ -54,10 +53,10 @@ def race(names, folder, server, label, rounds):
     return medians
 
 
-def stored_command(folder, server):
-    spent = rig.run_command(folder, server, "slow-0.db")
+def stored_command(folder, server, name):
+    spent = rig.run_command(folder, server, f"{name}-slow-0.db", code=CHECKOUTS[name])
     assert spent.result["calls"] == {"made": 0, "reused": CALLS, "failed": 0}
-    return spent.seconds
+    return spent.seconds, spent.cpu
 
 
 def in_process(folder, server, store):
@@ -74,9 +73,14 @@ def with_latency(names, folder, rounds):
         medians = race(names, folder, server, "slow", rounds)
         shares = (f"{name} {rate * LATENCY / AT_ONCE:.0%}" for name, (rate, _) in medians.items())
         print(f"  of the ideal {AT_ONCE / LATENCY:.0f} calls/s: {', '.join(shares)}")
-        again = median(stored_command(folder, server) for _ in range(5))
-        print(f"  stored, whole command: {again:.2f} s, {again / medians[OURS][1]:.3f} of the first")
-        in_process(folder, server, "slow-0.db")  # Leaves nothing to import but the HTTP client.
+        repeats = [{name: stored_command(folder, server, name) for name in CHECKOUTS} for _ in range(5)]
+        for name in CHECKOUTS:
+            again, cpu = map(median, zip(*(repeat[name] for repeat in repeats), strict=True))
+            share = again / medians[name][1]
+            print(
+                f"  stored, {name} as a command: {again:.2f} s ({cpu:.2f} s of CPU), {share:.3f} of the first"
+            )
+        in_process(folder, server, f"{OURS}-slow-0.db")  # Leaves nothing to import but the HTTP client.
         first, again = (in_process(folder, server, "own.db") for _ in range(2))
         print(f"  stored, in process: {again:.2f} s, {again / first:.3f} of the first")
 
@@ -89,7 +93,7 @@ def without_latency(names, folder, rounds):
 
 
 def main(rounds=3):
-    names = [OURS, "bare", *(PEERS if PEERS_PYTHON.exists() else ())]
+    names = [*CHECKOUTS, "bare", *(PEERS if PEERS_PYTHON.exists() else ())]
     if not PEERS_PYTHON.exists():
         print("skipped the peers, which are not installed: `make bench` installs them")
     with tempfile.TemporaryDirectory() as scratch:
