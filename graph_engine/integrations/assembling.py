@@ -47,6 +47,7 @@ def trace_ids(conversation: Conversation) -> list[str]:
 
 
 def read_spool(spool: Spool, options: ReadOptions, progress: Progress) -> Found:
+    """Each span is handled twice, to sort it and to read it, and each time is half of its progress."""
     fields = parse_mapping(options.map)
     with closing(TraceReader(fields, Notes())) as reader:
         reader.start_file(InputFile("the pull", is_table=False))
@@ -58,8 +59,13 @@ def read_spool(spool: Spool, options: ReadOptions, progress: Progress) -> Found:
                     yield Problem("this record is not a span", "check the source, and any --map", place)
             except InputError as error:
                 yield replace(error.problems[0], location=place)
-            progress(done, spool.size)
-        yield from finished(_even_if_none(reader.finish()))
+            progress(done // 2, spool.size)
+        done = spool.size
+        for item in finished(_even_if_none(reader.finish())):
+            yield item
+            if isinstance(item, Conversation):
+                done += sum(map(spool.spans_in, trace_ids(item)))
+                progress(done // 2, spool.size)
 
 
 def _even_if_none(found: Found) -> Iterator[Conversation | Problem]:

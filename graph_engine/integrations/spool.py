@@ -125,6 +125,11 @@ class Spool:
         times = [self._database.execute(query, (trace,)).fetchone() for trace in traces]
         return min(start for start, _ in times), max(end for _, end in times)
 
+    def spans_in(self, trace: str) -> int:
+        return int(
+            self._database.execute("SELECT count(*) FROM spans WHERE trace = ?", (trace,)).fetchone()[0]
+        )
+
     def has_trace(self, trace: str) -> bool:
         return self._has("spans WHERE trace = ?", trace)
 

@@ -6,6 +6,7 @@ from pathlib import Path
 import polars as pl
 import pytest
 
+from tests.support.measuring import write
 from tests.support.tracing import PROJECT, at, exchange, observation
 
 FOLDER = Path("bucket", PROJECT)
@@ -109,3 +110,18 @@ def test_an_export_that_is_not_whole_is_refused(read):
     (FOLDER / "manifests" / "10.json").write_text('{"version": 2}')
     assert "not a manifest of version 1" in read().stderr
     assert not Path("c.jsonl").exists()
+
+
+def test_an_older_export_gives_its_sessions_from_the_table_of_traces(read, pulled):
+    observations = export(0, 10, exchange(None, "a", at(5), "Where is it?")[1:])
+    observations.parent.rename(FOLDER / "observations")
+    trace = {"id": "a", "timestamp": "2026-03-02 05:00:00", "session_id": "s", "input": None, "output": None}
+    write(FOLDER / "traces" / "10.jsonl", json.dumps(trace))
+    manifest = json.loads((FOLDER / "manifests" / "10.json").read_text())
+    manifest["files"] = [
+        {"key": f"{PROJECT}/{table}/10.jsonl", "table": table, "rowCount": 1}
+        for table in ("traces", "observations")
+    ]
+    write(FOLDER / "manifests" / "10.json", json.dumps(manifest))
+    read()
+    assert [message["content"] for message in pulled()["s"]["messages"]] == ["Where is it?", "Hi there"]
