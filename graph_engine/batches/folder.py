@@ -28,7 +28,7 @@ T = TypeVar("T")
 MAX_FAILURES = 3
 """A request that has failed in this many results files is given up, and becomes a failed call."""
 
-_HALF_WRITTEN = re.compile(r"\.[0-9a-f]{8}\.requests-.+\.jsonl")
+_HALF_WRITTEN = re.compile(r"\.[0-9a-f]{8}\.(requests|results-batch|submitted)-.+\.jsonl?")
 """What a killed round leaves."""
 _PLACES_SHOWN = 3
 _UNREADABLE = ("lines that are not a JSON object with a `custom_id`", "what they answered is asked again")

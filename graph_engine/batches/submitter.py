@@ -119,7 +119,10 @@ class Submitter:
     def _note_doubt(self, submission: Submission) -> None:
         message = f"it is not known yet whether the provider created the batch {submission.label}"
         self.problems.append(
-            Problem(message, "it is submitted again only once it is clear that there is none")
+            Problem(
+                message,
+                "run again to look for it; if there is surely none after an hour, it is submitted again",
+            )
         )
 
     @cached_property

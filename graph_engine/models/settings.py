@@ -123,6 +123,11 @@ class EndpointSettings:
             for name in _RESERVED
             if name in self.parameters
         ]
+        problems += [
+            Problem(f"--provider {self.provider} needs `{name}`", "give it a value, or leave it out")
+            for name in PROVIDERS[self.provider].defaults
+            if self.parameters.get(name, True) is None
+        ]
         if (known := PROVIDERS[self.provider].parameters) is not None:
             problems += [
                 Problem(

@@ -1,8 +1,13 @@
+import json
+from pathlib import Path
+
 import pytest
 
-from tests.support.measuring import POLITE_AND_DONE, as_marked, chat, write, write_conversations
+from tests.support.grading import MANNERS, by_last_mark, talk
+from tests.support.measuring import POLITE_AND_DONE, as_marked, chat, wants_asks, write, write_conversations
 from tests.support.providers import MODELS, ProviderServer
 from tests.support.server import prompt_text
+from tests.support.simulating import faithful, scenarios
 
 
 @pytest.fixture
@@ -50,3 +55,35 @@ def test_another_provider_does_not_inherit_the_project_files_server(cli, run, se
 def test_a_provider_needs_a_model(cli, run):
     refused = cli(*run[:-1], "--provider", "google")
     assert refused.status == 2 and "add --model" in refused.stderr
+
+
+@pytest.mark.parametrize("provider", MODELS)
+def test_a_provider_finds_asks_and_severities_for_a_diff(cli, run, provider):
+    edited = POLITE_AND_DONE.replace("version: 1", "version: 2").replace("measures: success", "per: ask")
+    edited = edited.replace("level: L3", "severity: true")
+    with ProviderServer(provider, as_marked) as server:
+        cli(*run, *server.flags)
+        assert cli("diff", "latest", write("v2.yaml", edited), *server.flags).status == 0
+    asks = [json.dumps(body["sent"]) for body in server.requests if wants_asks(body)]
+    assert len(asks) == 2 and not any("cache" in sent for sent in asks)
+    assert len(server.requests) == 10
+
+
+@pytest.mark.parametrize("provider", MODELS)
+def test_a_provider_grades_by_a_rubric(cli, provider):
+    conversations = write_conversations("c.jsonl", [talk("a", "Hello", "This is worth 2")])
+    with ProviderServer(provider, by_last_mark) as server:
+        scored = cli("score", write("manners.yaml", MANNERS), conversations, *server.flags, "--json")
+    assert scored.status == 0 and scored.data["usage"]["requests"] == len(server.requests) > 0
+
+
+@pytest.mark.parametrize("provider", MODELS)
+def test_a_provider_plays_the_simulated_user(cli, provider):
+    def script(body):
+        name = "Move" if "next_intent" in prompt_text(body) else "VerdictReply"
+        return faithful(body | {"response_format": {"json_schema": {"name": name}}})
+
+    words = ["simulate", scenarios(), "--agent", "tests.support.simulating:shop", "--out", "o.jsonl"]
+    with ProviderServer(provider, script) as server:
+        assert cli(*words, *server.flags, "--json").data["usable"] == 1
+    assert "It is 48501" in Path("o.jsonl").read_text()

@@ -44,6 +44,11 @@ def test_anthropic_gets_the_schema_a_limit_and_a_cache_point_after_each_shared_p
     assert (sent["max_tokens"], sent["stop_sequences"], bool(sent.get("stream"))) == (8192, ["END"], False)
 
 
+@each_provider
+def test_a_high_limit_on_output_does_not_start_a_stream(provider):
+    assert not sent_to(provider, parameters={"max_tokens": 60_000}).get("stream")
+
+
 def test_google_gets_the_schema_and_a_limit():
     config = sent_to("google", parameters={"max_tokens": 99})["generationConfig"]
     assert list(config["responseJsonSchema"]["properties"]) == ["reason", "verdict"]
@@ -188,6 +193,8 @@ def test_bedrock_signs_its_requests_and_takes_more_at_once_than_there_are_defaul
 def test_what_would_fail_every_call_is_refused_before_any(monkeypatch):
     with pytest.raises(InputError, match="did you mean `temperature`"):
         EndpointSettings("any", provider="google", parameters={"temprature": 0})
+    with pytest.raises(InputError, match="needs `max_tokens`"):
+        EndpointSettings("any", provider="bedrock", parameters={"max_tokens": None})
     monkeypatch.setattr(known, "find_spec", lambda module: module)
     with pytest.raises(InputError, match="ANTHROPIC_API_KEY is not set"):
         EndpointSettings("any", provider="anthropic").check()

@@ -229,3 +229,10 @@ def test_a_batch_that_cannot_be_submitted_is_refused(project, options, words):
     graph, conversations = write("g.yaml", POLITE_AND_DONE), write_conversations("c.jsonl", [chat("a")])
     with pytest.raises(InputError, match=words):
         graph_engine.run(graph, conversations, batch=True, **options)
+
+
+def test_plan_quotes_the_batch_price_with_no_key_and_no_folder(cli):
+    words = ["plan", write("g.yaml", POLITE_AND_DONE), write_conversations("c.jsonl", [chat("a")])]
+    words += ["--provider", "anthropic", "--model", MODELS["anthropic"], "--json"]
+    assert cli(*words, "--batch").data["cost"] == pytest.approx(cli(*words).data["cost"] / 2, rel=0.02)
+    assert not Path(".graph-engine/batch").exists()

@@ -43,6 +43,7 @@ class Service:
             batch
             for batch in recent
             if sum(batch.request_counts.model_dump().values()) == len(submission.requests)
+            and batch.created_at.timestamp() <= submission.created_at + CLOCK_SKEW
         ]
         for batch in same_size:
             if batch.processing_status == "ended" and self._first_id(batch.id).endswith(submission.key):

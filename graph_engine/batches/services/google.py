@@ -6,24 +6,20 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import httpx2
-from google.genai import Client
-from google.genai.types import HttpOptions
 from pydantic_ai.models.batch import BatchResult
 
-from graph_engine.batches.services.service import BatchFailed, unless_gone
+from graph_engine.batches.services.service import TIMEOUT_SECONDS, BatchFailed, unless_gone
 from graph_engine.batches.services.translator import Translator
 from graph_engine.batches.submissions import Submission
+from graph_engine.models.providers.google import open_client
 from graph_engine.models.settings import EndpointSettings
 
 _ENDED = ("SUCCEEDED", "FAILED", "CANCELLED", "EXPIRED")
-_TIMEOUT_MS = 600_000
 
 
 class Service:
     def __init__(self, settings: EndpointSettings, http: httpx2.Client) -> None:
-        url = settings.address.base.removesuffix("/v1beta")
-        options = HttpOptions(base_url=url, api_version="v1beta", httpx_client=http, timeout=_TIMEOUT_MS)
-        self._client = Client(vertexai=False, api_key=settings.address.key or "none", http_options=options)
+        self._client = open_client(settings, http, TIMEOUT_SECONDS)
         self._model = settings.model
         self._translator = Translator(settings)
 

@@ -12,8 +12,8 @@ from graph_engine.batches.submissions import Submission
 from graph_engine.models.settings import EndpointSettings
 
 CLOCK_SKEW = 24 * 3600
-"""How many seconds before our own time a search for a batch goes on."""
-_TIMEOUT = httpx2.Timeout(600, connect=10)
+"""How many seconds the provider's time for a batch may be from ours."""
+TIMEOUT_SECONDS = 600
 
 
 class BatchFailed(Exception):
@@ -51,7 +51,7 @@ def http_client(settings: EndpointSettings) -> httpx2.Client:
             raise httpx2.RequestError(f"it points to another server, {request.url.host}")
 
     return httpx2.Client(
-        timeout=_TIMEOUT,
+        timeout=httpx2.Timeout(TIMEOUT_SECONDS, connect=10),
         follow_redirects=True,
         trust_env=not settings.address.is_local,
         event_hooks={"request": [require_named_server]},

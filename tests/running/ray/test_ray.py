@@ -23,6 +23,7 @@ from graph_engine.store.erasure import delete_run, forget
 from graph_engine.store.runs import list_runs
 from tests.support.measuring import POLITE_AND_DONE, as_marked, chat, on, write, write_conversations
 from tests.support.postgres import database, execute
+from tests.support.providers import ProviderServer
 from tests.support.server import ScriptedServer, error_reply, prompt_text
 
 pytestmark = pytest.mark.xdist_group("ray")
@@ -230,3 +231,11 @@ def test_workers_store_nothing_of_a_forgotten_conversation_or_a_deleted_run(cli,
             assert not store.rows(sa.text(f"select * from {table}"))
         with judge_that(at=20, does=forget_one_in_flight) as server:
             assert cli("run", *files(30), *on(server), *words).data["conversations"] == 29
+
+
+def test_workers_reach_a_provider_at_the_address_in_the_commands_environment(cli, monkeypatch):
+    with ProviderServer("anthropic", as_marked) as server:
+        monkeypatch.setenv("ANTHROPIC_BASE_URL", server.url)
+        finished = cli("run", *files(14), *server.flags[:4], *ON_RAY, "--json")
+    assert finished.status == 0 and finished.data["usage"]["requests"] == len(server.requests) == 8
+    assert {headers["Authorization"] for headers in server.headers} == {f"Bearer {KEY}"}
