@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 import graph_engine
-from tests.support.mixes import mix
+from tests.support.measuring import as_marked
 from tests.support.server import ScriptedServer
 
 ROOT = Path(__file__).parents[2]
@@ -44,7 +44,7 @@ def test_the_readmes_graph_is_sound(cli, project):
 
 def test_the_readmes_commands_run(cli, project, monkeypatch):
     shutil.copytree(ROOT / "docs/example", project, dirs_exist_ok=True)
-    with ScriptedServer(mix(0.1), record=False) as server:
+    with ScriptedServer(as_marked, record=False) as server:
         monkeypatch.setenv("OPENAI_BASE_URL", server.url)
         (project / "our_support.yaml").write_text(blocks(ROOT / "README.md", "yaml")[0])
         for command in "".join(blocks(ROOT / "README.md", "sh")[1:]).splitlines():
