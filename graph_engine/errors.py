@@ -116,7 +116,11 @@ class BatchPending(GraphEngineError):
         }
 
 
-class IgnoredOptionWarning(UserWarning):
+class GraphEngineWarning(UserWarning):
+    """The work was done, but not quite as asked."""
+
+
+class IgnoredOptionWarning(GraphEngineWarning):
     """An option was given that changes nothing."""
 
 

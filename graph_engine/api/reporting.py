@@ -16,7 +16,7 @@ from graph_engine.errors import Location, refuse, reported_as_input
 from graph_engine.files import write_text
 from graph_engine.insights.grades import grade_report_data
 from graph_engine.insights.report_data import ReportData, RunReportData, business_report_data, run_report_data
-from graph_engine.options.keywords import RateKeywords, StoredRunKeywords, keys
+from graph_engine.options.keywords import RateKeywords, ReportKeywords, keys
 from graph_engine.options.project import resolve, warn_ignored
 from graph_engine.options.settings import RateOptions, StoreOptions
 from graph_engine.report.html.grades import scores_page
@@ -34,7 +34,7 @@ Subject = str | Result | Diff | Fidelity
 
 
 class ReportOptions(StoreOptions, RateOptions):
-    pass
+    encoder: Path | None = None
 
 
 @dataclass(frozen=True)
@@ -49,12 +49,14 @@ def write_report(
     *,
     out: str | Path | None = None,
     business: str | None = None,
+    transcripts: bool = False,
     lists: str | Path | None = None,
-    **options: Unpack[StoredRunKeywords],
+    **options: Unpack[ReportKeywords],
 ) -> list[Path]:
     """Write the page of a run (`latest`, or its id), a `Result`, a `Diff` or a `Fidelity`.
 
-    Returns the files written. With `business`, it is a page to send that merchant.
+    Returns the files written. With `business`, it is a page to send that merchant, which
+    holds conversations only with `transcripts`.
     `lists` is a folder for the work lists, as CSV. `out` is the command's name for `path`, which is
     report.html by default.
     """
@@ -63,7 +65,9 @@ def write_report(
     path = path or out or "report.html"
     if Path(path).suffix.lower() not in (".html", ".htm"):
         raise refuse("a report is an HTML page", "name a file that ends in .html", Location(str(path)))
-    report = _report(subject, business, options)
+    if business is None:
+        warn_ignored({"transcripts": transcripts or None}, ["transcripts"], "without `business`")
+    report = _report(subject, business, options, transcripts)
     if isinstance(subject, Diff | Fidelity) or report.report_data is None:
         warn_ignored(options, keys(RateKeywords), "on the page of a diff, an audit or grades")
     tables = {Path(lists) / name: table for name, table in _lists(report.report_data)} if lists else {}
@@ -78,7 +82,9 @@ def report_page(subject: Subject, *, business: str | None = None, **options: Any
     return _report(subject, business, options).page
 
 
-def _report(subject: Subject, business: str | None, options: Mapping[str, Any]) -> Report:
+def _report(
+    subject: Subject, business: str | None, options: Mapping[str, Any], transcripts: bool = False
+) -> Report:
     # A project's gates may name another graph's rates, and a report passes or fails nothing.
     settings = resolve(ReportOptions, {"fail_under": {}, "fail_over": {}, **options})
     if isinstance(subject, Diff):
@@ -91,9 +97,11 @@ def _report(subject: Subject, business: str | None, options: Mapping[str, Any]) 
         if isinstance(subject, Result):
             result = _with_options(result, settings, options)
         if business is not None:
-            own = business_report_data(store, result, business)
+            own = business_report_data(store, result, business, transcripts, settings.encoder)
             return Report(business_page(own), own)
-        report_data = run_report_data(store, with_audits(store, result) if store else result)
+        report_data = run_report_data(
+            store, with_audits(store, result) if store else result, encoder=settings.encoder
+        )
         return Report(run_page(report_data), report_data)
 
 
@@ -114,7 +122,7 @@ def _of_diff(diff: Diff, business: str | None, settings: ReportOptions) -> Repor
     if diff.new is None:
         return Report(diff_page(diff, None), None)
     with _opened(diff.new, settings) as (store, _):
-        return diff_report(store, diff)
+        return diff_report(store, diff, settings.encoder)
 
 
 def _of_audit(audit: Fidelity, business: str | None, settings: ReportOptions) -> Report:
@@ -124,16 +132,18 @@ def _of_audit(audit: Fidelity, business: str | None, settings: ReportOptions) ->
         )
     first = list(dict.fromkeys(one.id for one in audit.listed()))
     with _opened(audit.result, settings) as (store, result):
-        report_data = run_report_data(store, with_audits(store, result) if store else result, first)
+        report_data = run_report_data(
+            store, with_audits(store, result) if store else result, first, settings.encoder
+        )
         return Report(audit_page(audit, report_data), report_data)
 
 
-def diff_report(store: Store | None, diff: Diff) -> Report:
+def diff_report(store: Store | None, diff: Diff, encoder: Path | None = None) -> Report:
     assert diff.new
     in_turn = chain.from_iterable(zip_longest(*(move.flips for move in diff.transitions), diff.rate_flips))
     moved = [name for one in (diff.fidelity or {}).values() for name in (*one.broken_ids, *one.fixed_ids)]
     first = dict.fromkeys([*moved, *(flip.id for flip in in_turn if flip)])
-    report_data = run_report_data(store, diff.new, list(first))
+    report_data = run_report_data(store, diff.new, list(first), encoder)
     return Report(diff_page(diff, report_data), report_data)
 
 

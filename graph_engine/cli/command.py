@@ -19,7 +19,7 @@ from graph_engine.cli.flags import Flags, as_options
 from graph_engine.errors import (
     BatchPending,
     GraphEngineError,
-    IgnoredOptionWarning,
+    GraphEngineWarning,
     InputError,
     RunStopped,
     reported_as_input,
@@ -59,7 +59,7 @@ def command(*groups: Flags) -> Callable[[Callable[..., Output]], Callable[..., N
     def decorate(function: Callable[..., Output]) -> Callable[..., None]:
         @wraps(function)
         def invoke(*, as_json: bool, **given: Any) -> None:
-            with _errors_printed(as_json), _ignored_options_printed(), reported_as_input():
+            with _errors_printed(as_json), _warnings_printed(), reported_as_input():
                 options = as_options({name: given.pop(name) for name in shared})
                 _protect_inputs(given)
                 _load_rules(options.pop("rules", ()))
@@ -115,17 +115,17 @@ def _warn(warning: object) -> None:
 
 
 @contextmanager
-def _ignored_options_printed() -> Iterator[None]:
+def _warnings_printed() -> Iterator[None]:
     """As the command's other warnings are, with no line of source."""
     usual = warnings.showwarning
 
     def shown(message: Warning | str, *rest: Any, **named: Any) -> None:
-        if isinstance(message, IgnoredOptionWarning):
+        if isinstance(message, GraphEngineWarning):
             _warn(message)
         else:
             usual(message, *rest, **named)
 
-    with warnings.catch_warnings(action="always", category=IgnoredOptionWarning):
+    with warnings.catch_warnings(action="always", category=GraphEngineWarning):
         warnings.showwarning = shown
         yield
 

@@ -60,7 +60,7 @@ def diff(
     if html:
         from graph_engine.api.reporting import write_report
 
-        write_report(found, html, store=options.get("store"))
+        write_report(found, html, store=options.get("store"), encoder=options.get("encoder"))
     view = diff_markdown(found) if markdown else show_diff(found, full=full)
     return Output(found.to_dict(), view, _status(found), other_warnings(found), found.warnings)
 

@@ -13,17 +13,21 @@ _NewRun = Annotated[
 ]
 _Out = Annotated[Path, typer.Option(metavar="FILE.html", help="The page to write.")]
 _Business = Annotated[
-    str | None, typer.Option(metavar="NAME", help="Write a page to send this business: its own gaps, masked.")
+    str | None, typer.Option(metavar="NAME", help="Write a page to send this business: its own gaps.")
+]
+_Transcripts = Annotated[
+    bool, typer.Option("--transcripts", help="Put the conversations behind its gaps in a business's page.")
 ]
 _Lists = Annotated[Path | None, typer.Option(metavar="DIR", help="Also write the work lists here, as CSV.")]
 
 
-@command(flags.STORE, flags.RATES)
+@command(flags.STORE, flags.RATES, {"encoder": flags.MODEL["encoder"]})
 def report(
     run: flags.RunArgument = "latest",
     new_run: _NewRun = None,
     out: _Out = Path("report.html"),
     business: _Business = None,
+    transcripts: _Transcripts = False,
     lists: _Lists = None,
     *,
     options: dict[str, Any],
@@ -34,6 +38,7 @@ def report(
 
     subject = diff(run, new_run, **options) if new_run else run
     if new_run:
-        options = {"store": options.get("store")}  # The diff has used the others.
-    page, *tables = map(str, write_report(subject, out, business=business, lists=lists, **options))
+        options = {name: options.get(name) for name in ("store", "encoder")}  # The diff has used the others.
+    written = write_report(subject, out, business=business, transcripts=transcripts, lists=lists, **options)
+    page, *tables = map(str, written)
     return Output({"report": page, "lists": tables}, "\n".join(f"Wrote {path}" for path in (page, *tables)))

@@ -23,7 +23,7 @@ from graph_engine.store.database import Store
 from graph_engine.tables.columns import PERIODS, find_column
 from graph_engine.text.masking import mask
 from graph_engine.worklists.defects import defect_names
-from graph_engine.worklists.gaps import Gap, gap_judges
+from graph_engine.worklists.gaps import Gap, catalogue_codes, gap_judges
 
 Mask = Callable[[str], str]
 
@@ -67,12 +67,14 @@ def mask_for(store: Store | None, business: str, gaps: Collection[Gap]) -> Mask:
     today = store.context.snapshot_at(business, datetime.now(UTC)) if store else None
     passages = [*(store.context.passages(today.id) if store and today else ())]
     passages += [side for gap in gaps for side in gap.sides]
-    # A catalogue can be long, and numbered like orders: of it, only codes and what is in dispute are trusted.
+    # A catalogue can be numbered like orders, so its plain numbers stay only where they name a product.
     disputed = {side for gap in gaps for side in gap.sides}
     trusted = [passage.text for passage in passages if passage.kind != "catalog" or passage in disputed]
     words = {word for passage in passages for word in _CODE.findall(passage.text)}
     codes = sorted(word for word in words if re.search("[A-Za-z]", word) and re.search(r"\d", word))
-    return partial(mask, published="\n".join([business, *trusted, *codes]))
+    return partial(
+        mask, published="\n".join([business, *trusted, *codes]), catalogue=catalogue_codes(passages)
+    )
 
 
 def safe_ids(gaps: Collection[Gap], hide: Mask) -> dict[str, str]:

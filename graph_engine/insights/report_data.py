@@ -1,9 +1,12 @@
 """Everything that a report says of one result."""
 
+import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby
+from pathlib import Path
 
+from graph_engine.errors import GraphEngineWarning
 from graph_engine.insights import business_report, overview
 from graph_engine.insights.shown_conversations import (
     MOST_CONVERSATIONS,
@@ -15,6 +18,7 @@ from graph_engine.results.result import Result
 from graph_engine.store.database import Store
 from graph_engine.worklists.defects import Defect, rank_defects
 from graph_engine.worklists.gaps import Gap, count_unjudged, find_gaps, gap_judges
+from graph_engine.worklists.meaning import QuestionGrouper
 
 _MOST_BUSINESSES = 25
 _MOST_GAPS = 10
@@ -42,6 +46,8 @@ class ReportData:
     """None where they cannot be known: no judge of the data, or no stored judge results."""
     unjudged: int
     """Conversations with a missing verdict that may hide a gap."""
+    by_words_only: bool
+    """Whether questions were grouped without the encoder, because it could not be loaded."""
     worklists: Sequence[Worklist]
     shown_conversations: ShownConversations
 
@@ -59,9 +65,12 @@ class BusinessReportData(ReportData):
     business: str
 
 
-def run_report_data(store: Store | None, result: Result, first: Sequence[str] = ()) -> RunReportData:
+def run_report_data(
+    store: Store | None, result: Result, first: Sequence[str] = (), encoder: Path | None = None
+) -> RunReportData:
     """`first` names conversations that a sample should hold before any others."""
-    gaps, counts = _gaps(store, result), overview.graph_counts(result)
+    grouper = QuestionGrouper(encoder)
+    gaps, counts = _gaps(store, result, grouper), overview.graph_counts(result)
     worklists, slicing = _worklists(gaps or (), _MOST_GAPS), overview.slicing(result)
     examples = _examples([gap for worklist in worklists for gap in worklist.shown], EXAMPLES)
     return RunReportData(
@@ -70,6 +79,7 @@ def run_report_data(store: Store | None, result: Result, first: Sequence[str] = 
         failing=overview.failing_states(result),
         trend=overview.trend(result),
         gaps=gaps,
+        by_words_only=bool(grouper.failure),
         unjudged=count_unjudged(result),
         worklists=worklists,
         shown_conversations=choose_shown(
@@ -82,21 +92,24 @@ def run_report_data(store: Store | None, result: Result, first: Sequence[str] = 
     )
 
 
-def business_report_data(store: Store | None, whole: Result, business: str) -> BusinessReportData:
+def business_report_data(
+    store: Store | None, whole: Result, business: str, transcripts: bool = False, encoder: Path | None = None
+) -> BusinessReportData:
     result, judges = business_report.own_result(whole, business), gap_judges(whole.graph)
-    found = _gaps(store, result)
+    grouper = QuestionGrouper(encoder)
+    found = _gaps(store, result, grouper)
     hide = business_report.mask_for(store, business, found or ())
     ids = business_report.safe_ids(found or (), hide)
     gaps = None if found is None else [business_report.masked_gap(gap, hide, ids) for gap in found]
-    shown_conversations = choose_shown(
-        store, result, _examples(found or (), MOST_CONVERSATIONS)[:MOST_CONVERSATIONS]
-    )
+    examples = _examples(found or (), MOST_CONVERSATIONS)[:MOST_CONVERSATIONS] if transcripts else []
+    shown_conversations = choose_shown(store, result, examples)
     return BusinessReportData(
         result=result,
         rates=business_report.own_rates(result.graph),
         failing=overview.failing_states(result),
         trend=overview.trend(result),
         gaps=gaps,
+        by_words_only=bool(grouper.failure),
         worklists=_worklists(gaps or (), _MOST_GAPS_OF_ONE),
         shown_conversations=business_report.masked_conversations(shown_conversations, judges, hide, ids),
         business=business,
@@ -104,10 +117,14 @@ def business_report_data(store: Store | None, whole: Result, business: str) -> B
     )
 
 
-def _gaps(store: Store | None, result: Result) -> list[Gap] | None:
+def _gaps(store: Store | None, result: Result, grouper: QuestionGrouper) -> list[Gap] | None:
     if not (store and result.run and gap_judges(result.graph)):
         return None
-    return find_gaps(store, result.run.id, result)
+    gaps = find_gaps(store, result.run.id, result, grouper)
+    if grouper.failure:
+        message = f"gaps are grouped by their words alone, so one may be listed twice: {grouper.failure}"
+        warnings.warn(message, GraphEngineWarning, stacklevel=2)
+    return gaps
 
 
 def _worklists(gaps: Sequence[Gap], most: int) -> list[Worklist]:

@@ -140,6 +140,10 @@ class StoredRunKeywords(StoreKeywords, RateKeywords):
     pass
 
 
+class ReportKeywords(StoredRunKeywords, total=False):
+    encoder: FilePath | None
+
+
 class DiffKeywords(JudgeRunKeywords, SliceKeywords, ChangeKeywords):
     pass
 

@@ -1,6 +1,9 @@
 """Customers' contact details and numbers, taken out of text that leaves the team."""
 
 import re
+from collections.abc import Collection
+
+from graph_engine.text.products import names_product
 
 _STREETS = (
     "street|st|avenue|ave|road|rd|boulevard|blvd|lane|ln|drive|dr|court|ct|place|pl|way|terrace|crescent"
@@ -16,6 +19,7 @@ _ADDRESS = rf"""
     (?:{_STREETS})\b{_FLAT}
   | \b(?:\d{{1,5}},?\ +)?(?:rue|calle|avenida|rua|viale|piazza)
     \ (?:[^\W\d][\w'’.-]{{0,30}},?\ ){{1,4}}\d{{1,5}}\b
+  | (?-i:\b(?:Via|Corso|Plaza|Paseo)\ (?:(?:de\w{{0,3}}\ )?[A-Z][\w'’.-]{{0,30}},?\ ){{1,3}}\d{{1,4}}\b)
   | \b\d{{1,5}},?\ +(?:rue|avenue|boulevard|chemin)(?:\ [^\W\d][\w'’-]{{0,30}}){{1,4}}
   | \b\w{{1,30}}(?:stra(?:ss|ß)e|str\.|weg|platz|straat|gatan)\ +\d{{1,4}}[a-z]?\b
   | \b\d{{1,6}}[a-z]?,?\ +(?:broadway|kingsway|queensway)\b{_FLAT}
@@ -52,6 +56,8 @@ _PARTS = re.compile(
         (?P<code>(?:[a-z-]{{0,6}}\d{{2}}|[a-z-]{{1,12}}\d)[a-z0-9]*+
             (?:[\ ()./–-]{{0,3}}\d[a-z0-9]*+)*+(?![_@-]\w|:\d)
             |(?-i:[A-Z]{{5,8}}\b))
+  | \b(?:my\ name\ is|(?:this\ is|i\ am|i['’]m)(?=(?-i:(?:\ [A-Z][a-z]+){{2}})))
+        \ (?P<name>(?-i:[A-Z][\w'’-]+(?:\ [A-Z][\w'’-]+){{0,2}}))
   | (?P<plain>(?:[$€£¥₹]\ ?(?:{_AMOUNT})|(?:{_AMOUNT})\ ?(?:[€£円元%]|(?:usd|eur|gbp|dollars|euros)\b)
         |{_CLOCK}|{_MEASURE}|{_CALENDAR})(?!\d))
   | (?P<address>{_ADDRESS})
@@ -66,12 +72,18 @@ _PARTS = re.compile(
 )
 
 
-def mask(text: str, published: str = "") -> str:
-    """Prices and times stay, and so does whatever stands in `published`, the business's own documents."""
+def mask(text: str, published: str = "", catalogue: Collection[str] | None = None) -> str:
+    """Prices and times stay, and so does whatever stands in `published`, the business's own documents.
+
+    Given the codes of a `catalogue`, even an empty one, the codes that name products stay too.
+    """
 
     def hidden(match: re.Match[str]) -> str:
         kind = match.lastgroup or ""
         if kind == "plain" or _stands_in(match[kind], published):
+            return match[0]
+        is_code = kind in ("code", "number")
+        if is_code and catalogue is not None and names_product(text, *match.span(kind), catalogue):
             return match[0]
         label = text[match.start() : match.start(kind)]
         return f"{label}[{'number' if kind == 'code' else kind}]"

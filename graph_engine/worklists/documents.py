@@ -5,6 +5,8 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from context_store import Passage
+from context_store.search import terms
+from graph_engine.worklists.questions import Question, parse_question
 from graph_engine.worklists.similarity import figures, topic
 
 NEW_FAQ = "faq/faq.md"
@@ -29,6 +31,12 @@ class PassageIndex:
         found = Counter(number for word in words for number in self._holding[word]).most_common(1)
         return (found[0][1] / len(words), self.passages[found[0][0]].path) if found else (0, self.faq)
 
+    def with_all_of(self, question: Question) -> list[Passage]:
+        """The passages that have every word of the question, whole: Austria is not Australia."""
+        holding = (self._holding[mark] for mark in topic(" ".join(question.words.values())))
+        likely = (self.passages[n] for n in min(holding, key=len, default=range(len(self.passages))))
+        return [passage for passage in likely if question.words.keys() <= _stems(passage)]
+
     def ranked(self, wanted: frozenset[str]) -> list[Passage]:
         """The passages with any of these marks, best first. A rare mark is worth more."""
         worth: dict[int, float] = defaultdict(float)
@@ -44,10 +52,23 @@ def file_for(question: str, index: PassageIndex) -> str:
     return path if fit >= ON_TOPIC else index.faq
 
 
-def answered_in(question: str, then: PassageIndex, now: PassageIndex) -> str | None:
-    """The file that has since gained more on the question than the business had when it was asked."""
-    fit, path = now.nearest(question)
-    return path if fit >= ON_TOPIC and fit > then.nearest(question)[0] else None
+def answered_in(wordings: Sequence[str], then: PassageIndex, now: PassageIndex) -> str | None:
+    """The file that has gained a passage on the whole of the question, in each of its wordings."""
+    first, *others = map(parse_question, wordings)
+    if not first.words or then.with_all_of(first):
+        return None
+    whole = (one for one in now.with_all_of(first) if all(_covers(one, other) for other in others))
+    return next((passage.path for passage in whole), None)
+
+
+def _covers(passage: Passage, rewording: Question) -> bool:
+    """A rewording has words of its own, so half will do. None of its names or figures may be missing."""
+    held = _stems(passage)
+    return rewording.particulars <= held and 2 * len(held & rewording.words.keys()) >= len(rewording.words)
+
+
+def _stems(passage: Passage) -> set[str]:
+    return set(terms(f"{passage.title}\n{passage.text}"))
 
 
 def sides_of(reason: str, index: PassageIndex) -> tuple[Passage, ...]:

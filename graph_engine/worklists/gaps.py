@@ -22,9 +22,12 @@ from graph_engine.results.result import Result
 from graph_engine.results.tally import WEIGHT
 from graph_engine.store.database import Store
 from graph_engine.tables.columns import COMPLETE, counted_no, verdict_columns
+from graph_engine.text.products import codes_in
 from graph_engine.verdict import Verdict, from_columns
 from graph_engine.worklists import documents
-from graph_engine.worklists.similarity import group_conflicts, group_questions
+from graph_engine.worklists.meaning import QuestionGrouper
+from graph_engine.worklists.questions import question_alone
+from graph_engine.worklists.similarity import group_conflicts
 
 Kind = Literal["question", "conflict"]
 
@@ -73,7 +76,7 @@ def gap_judges(graph: Graph) -> dict[str, Kind]:
     return found
 
 
-def find_gaps(store: Store, run: str, result: Result) -> list[Gap]:
+def find_gaps(store: Store, run: str, result: Result, grouper: QuestionGrouper) -> list[Gap]:
     """Every gap that the graph counts in `result`, the most conversations first."""
     kinds = gap_judges(result.graph)
     counted = _counted(result, list(kinds)) if kinds else {}
@@ -84,8 +87,12 @@ def find_gaps(store: Store, run: str, result: Result) -> list[Gap]:
             for text in _wordings(judged, judge, kinds[judge]):
                 key = (judged.conversation.business or "", kinds[judge])
                 mentions[key][" ".join(text.split())].append(_mention(judged, weight))
-    gaps = [gap for key, said in mentions.items() for gap in _gaps(store, *key, said)]
+    gaps = [gap for key, said in mentions.items() for gap in _gaps(store, *key, said, grouper)]
     return sorted(gaps, key=lambda gap: (-_rounded(gap.weight), gap.business, gap.kind, gap.wordings))
+
+
+def catalogue_codes(passages: Sequence[Passage]) -> frozenset[str]:
+    return codes_in(f"{one.title}\n{one.text}" for one in passages if one.kind == "catalog")
 
 
 def count_unjudged(result: Result) -> int:
@@ -149,13 +156,14 @@ def _wordings(judged: Judged, judge: str, kind: Kind) -> list[str]:
     failed = [(ask, judgment) for ask, judgment in judge_result.by_ask if judgment.verdict is Verdict.NO]
     if kind == "conflict":
         return [one.reason or "No reason was given." for _, one in failed or [(None, judge_result.judgment)]]
-    return [ask.text for ask, _ in failed if ask] or [_customers_words(judged, judge_result.judgment.turns)]
+    asks = [ask.text for ask, _ in failed if ask] or [_customers_words(judged, judge_result.judgment.turns)]
+    return list(map(question_alone, asks))
 
 
 def _customers_words(judged: Judged, cited: Sequence[int]) -> str:
     """For a judge that is not per ask: its reason can quote a note, which a business must not see."""
     said = {number: turn.text for number, turn in judged.conversation.said_by(Role.CUSTOMER)}
-    return " ".join([said[number] for number in cited if number in said] or said.values())
+    return "\n".join([said[number] for number in cited if number in said] or said.values())
 
 
 def _mention(judged: Judged, weight: float) -> _Mention:
@@ -164,13 +172,16 @@ def _mention(judged: Judged, weight: float) -> _Mention:
     return _Mention(judged.conversation.id, weight, started_at.isoformat() if started_at else "", snapshot)
 
 
-def _gaps(store: Store, business: str, kind: Kind, said: Mapping[str, list[_Mention]]) -> Iterator[Gap]:
+def _gaps(
+    store: Store, business: str, kind: Kind, said: Mapping[str, list[_Mention]], grouper: QuestionGrouper
+) -> Iterator[Gap]:
     texts = sorted(said, key=lambda text: (-len(said[text]), len(text), text))
     today = store.context.snapshot_at(business, datetime.now(UTC))
     index = lru_cache(8)(
         lambda snapshot: documents.PassageIndex(store.context.passages(snapshot) if snapshot else ())
     )
-    for wordings in group_questions(texts) if kind == "question" else group_conflicts(texts):
+    catalogue = catalogue_codes(store.context.passages(today.id) if today else ())
+    for wordings in grouper.group(texts, catalogue) if kind == "question" else group_conflicts(texts):
         mentions = {mention.conversation: mention for text in wordings for mention in said[text]}
         last = max(mentions.values(), key=lambda mention: mention.started_at)
         weight = sum(mention.weight for mention in mentions.values())
@@ -183,7 +194,7 @@ def _gaps(store: Store, business: str, kind: Kind, said: Mapping[str, list[_Ment
 def _located(gap: Gap, then: documents.PassageIndex, now: documents.PassageIndex | None) -> Gap:
     text = gap.wordings[0]
     if gap.kind == "question":
-        closed_in = None if now is None else documents.answered_in(text, then, now)
+        closed_in = None if now is None else documents.answered_in(gap.wordings, then, now)
         return replace(gap, files=(documents.file_for(text, now or then),), closed_in=closed_in)
     sides = documents.sides_of(text, then)
     closed_in = None if now is None else documents.reconciled_in(text, sides, now)

@@ -73,3 +73,37 @@ def test_what_the_business_publishes_stays_but_a_part_of_it_does_not():
     assert (
         mask("020 7946 0000, 12000 yen, order 2000", published) == "020 7946 0000, 12000 yen, order [number]"
     )
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Is the RTX 4090 quiet?",
+        "RTX 4090 in stock?",
+        "Do you stock CR2032 batteries?",
+        "Can I add an LR1130 to my order?",
+        "Is item number 77120 waterproof?",
+        "Is 48213 waterproof?",
+    ],
+)
+def test_a_business_reads_the_codes_of_products(text):
+    assert mask(text, catalogue={"48213"}) == text != mask(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Where is order 48213?",
+        "My card ends in 48213",
+        "Do you have my booking ZFA04Y?",
+        "Cancel the ZFA04Y booking",
+        "I have a Visa 4242",
+        "Do you have 555 010 9999?",
+        "Is item 4111 1111 1111 1111 in stock?",
+        "Do you have AB-20931-X in my orders?",
+        "It is ZZ9876",
+        "Is delivery available in Milano 20121?",
+    ],
+)
+def test_a_customers_own_numbers_are_not_taken_for_products(text):
+    assert mask(text, catalogue={"48213"}) == mask(text) != text

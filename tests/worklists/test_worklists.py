@@ -7,7 +7,8 @@ from graph_engine.api.storage import open_store
 from graph_engine.insights.report_data import business_report_data
 from graph_engine.worklists.defects import rank_defects
 from graph_engine.worklists.gaps import count_unjudged, find_gaps
-from graph_engine.worklists.similarity import group_conflicts, group_questions
+from graph_engine.worklists.meaning import QuestionGrouper
+from graph_engine.worklists.similarity import group_conflicts
 from tests.support.measuring import question_of, verdict, write
 from tests.support.server import ScriptedServer, error_reply
 from tests.support.shops import FAQ, POLICY, asking, conflicting, read_marks, run_shops, write_shops
@@ -20,7 +21,7 @@ def _shops(project):
 
 def gaps_of(result):
     with open_store() as store:
-        return find_gaps(store, result.run.id, result)
+        return find_gaps(store, result.run.id, result, QuestionGrouper())
 
 
 def test_one_question_in_different_words_is_one_gap_of_its_own_business():
@@ -85,15 +86,15 @@ def test_a_gap_names_its_files_and_is_closed_only_by_a_change_that_bears_on_it()
     assert mended == {"a": "faq/faq.md", "c": "info/policy.md"}
 
 
-def test_questions_group_without_spaces_and_apart_from_who_asked():
-    texts = [
-        "你们卖礼品卡吗",
-        "请问你们卖礼品卡吗",
-        "Tents? jo@one.example",
-        "tent? al@two.example",
-        "Kayaks?",
-    ]
-    assert group_questions(texts) == [texts[:2], texts[2:4], texts[4:]]
+def test_a_gap_is_not_closed_by_an_answer_to_another_place_or_to_a_part_of_it():
+    places = {"a": "Austria", "b": "Australia", "c": "Austria and Germany"}
+    records = [asking(id, f"Do you ship to {place}?") for id, place in places.items()]
+    result = run_shops([*records, asking("d", "Can you deliver to Austria?")])
+    write("context/acorn/faq/faq.md", FAQ + "\n# Abroad\n\nWe ship to Austria.\n")
+    with open_store() as store:
+        store.context.add("context")
+    closed = {gap.conversations: gap.closed_in for gap in gaps_of(result)}
+    assert closed == {("a", "d"): "faq/faq.md", ("b",): None, ("c",): None}
 
 
 def test_conflicts_with_other_figures_stay_apart():
@@ -175,12 +176,12 @@ def test_the_lists_and_the_drawn_counts_of_a_lazy_run_are_marked_as_partial(proj
 
 
 def test_a_business_reads_the_customers_words_and_its_own_codes_but_never_a_reason():
-    write("context/acorn/catalog/tents.csv", "sku,name\nAB1234,Tent\n")
+    write("context/acorn/catalog/tents.csv", "sku,name\nAB1234,Tent\n48213,Stove\n")
     judge = "no_missing_data: {question: Supplied, evidence: true}"
     graph = write("g.yaml", f"name: g\nversion: 1\njudges:\n  {judge}\nrates: {{known: no_missing_data}}\n")
     result = run_with(
-        lambda body: verdict(False, "A note says fraud."), [asking("a", "AB1234 ZZ9876")], graph
+        lambda body: verdict(False, "A note says fraud."), [asking("a", "AB1234 ZZ9876 48213")], graph
     )
     with open_store() as store:
         [gap] = business_report_data(store, result, "acorn").gaps
-    assert gap.wordings == ("LACKS[[AB1234 [number]]]",)
+    assert gap.wordings == ("LACKS[[AB1234 [number] 48213]]",)

@@ -26,7 +26,7 @@ def _mostly_foreign(texts: list[str]) -> bool:
     half = sum(map(len, texts)) / 2
     if sum(len(text) for text in texts if _plainly_english(text)) > half:
         return False
-    return sum(len(text) for text in texts if _foreign(text)) > half or _foreign(" ".join(texts))
+    return sum(len(text) for text in texts if is_foreign(text)) > half or is_foreign(" ".join(texts))
 
 
 def _plainly_english(text: str) -> bool:
@@ -39,7 +39,7 @@ def _in_another_script(text: str) -> bool:
     return 3 * sum(map(_outside_latin, letters)) > len(letters)
 
 
-def _foreign(text: str) -> bool:
+def is_foreign(text: str) -> bool:
     if _in_another_script(text):
         return True
     spelt = [word for word in words(_NAME.sub("", text)) if word.isalpha()]

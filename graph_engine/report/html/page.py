@@ -16,7 +16,15 @@ from graph_engine.insights.figures import never_assessed, rate_figures, uncorrec
 from graph_engine.insights.overview import MOST_SLICES
 from graph_engine.insights.report_data import EXAMPLES, BusinessReportData, ReportData, RunReportData
 from graph_engine.insights.shown_conversations import slice_label
-from graph_engine.report import diff_notes, diff_opening, disagreements, ndr_changes, notes, opening
+from graph_engine.report import (
+    business_opening,
+    diff_notes,
+    diff_opening,
+    disagreements,
+    ndr_changes,
+    notes,
+    opening,
+)
 from graph_engine.report.audits import audit_note, ndr_text
 from graph_engine.report.gate_notes import case_rows
 from graph_engine.report.html import charts, figures
@@ -117,6 +125,7 @@ def _environment() -> Environment:
         "styles": Markup(styles),
         "notes": notes,
         "opening": opening,
+        "business_opening": business_opening,
         "uncorrected_figures": uncorrected_figures,
         "never_assessed": never_assessed,
         "rate_figures": rate_figures,

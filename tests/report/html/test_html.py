@@ -102,7 +102,7 @@ def test_a_business_gets_nothing_of_other_businesses_of_customers_or_of_the_team
 
     def files_for(records):
         run_shops(records, cluster="business")
-        done = cli("report", "--business", "acorn", "--out", "m.html", "--lists", "lists", "--json")
+        done = cli("report", "--business", "acorn", "--transcripts", "--lists", "lists", "--json")
         return [Path(path).read_text() for path in (done.data["report"], *done.data["lists"])]
 
     page, table = files_for(mine + others)
@@ -188,7 +188,8 @@ def test_any_graph_is_drawn_with_every_name_and_no_box_over_another(source):
 
 def test_conversations_whose_ids_are_masked_stay_apart():
     run_shops([asking("+15550101111", "Tents?"), asking("+15550102222", "Kayaks?")])
-    ids = [shown["id"] for shown in held(report_page("latest", business="acorn"))]
+    [page] = write_report("latest", business="acorn", transcripts=True)
+    ids = [shown["id"] for shown in held(page.read_text())]
     assert ids == ["[conversation 1]", "[conversation 2]"]
 
 
