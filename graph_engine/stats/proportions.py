@@ -13,9 +13,9 @@ def wilson(share: float, size: float) -> Interval:
     """The 95% Wilson interval. `size` may be an effective size, and so fractional."""
     if size <= 0:
         return 0.0, 1.0
-    spread = Z * Z / size
-    centre = (share + spread / 2) / (1 + spread)
-    half = Z * sqrt(share * (1 - share) / size + spread / (4 * size)) / (1 + spread)
+    # Nothing is divided by the size alone, which very unequal weights can bring close to zero.
+    centre = (share * size + Z * Z / 2) / (size + Z * Z)
+    half = Z * sqrt(size * share * (1 - share) + Z * Z / 4) / (size + Z * Z)
     return (0.0 if share <= 0 else centre - half), (1.0 if share >= 1 else centre + half)
 
 
