@@ -52,19 +52,11 @@ def file_for(question: str, index: PassageIndex) -> str:
     return path if fit >= ON_TOPIC else index.faq
 
 
-def answered_in(wordings: Sequence[str], then: PassageIndex, now: PassageIndex) -> str | None:
-    """The file that has gained a passage on the whole of the question, in each of its wordings."""
-    first, *others = map(parse_question, wordings)
-    if not first.words or then.with_all_of(first):
-        return None
-    whole = (one for one in now.with_all_of(first) if all(_covers(one, other) for other in others))
-    return next((passage.path for passage in whole), None)
-
-
-def _covers(passage: Passage, rewording: Question) -> bool:
-    """A rewording has words of its own, so half will do. None of its names or figures may be missing."""
-    held = _stems(passage)
-    return rewording.particulars <= held and 2 * len(held & rewording.words.keys()) >= len(rewording.words)
+def answered_in(wording: str, then: PassageIndex, now: PassageIndex) -> str | None:
+    """The file that has since gained a passage with every word of the question."""
+    question = parse_question(wording)
+    found = now.with_all_of(question) if question.words else []
+    return found[0].path if found and not then.with_all_of(question) else None
 
 
 def _stems(passage: Passage) -> set[str]:

@@ -56,6 +56,8 @@ class Gap:
     sides: tuple[Passage, ...] = ()
     closed_in: str | None = None
     """The file whose change has probably closed the gap since."""
+    partly_in: str | None = None
+    """The file that has since gained an answer to some of its wordings, but not to all."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -194,8 +196,11 @@ def _gaps(
 def _located(gap: Gap, then: documents.PassageIndex, now: documents.PassageIndex | None) -> Gap:
     text = gap.wordings[0]
     if gap.kind == "question":
-        closed_in = None if now is None else documents.answered_in(gap.wordings, then, now)
-        return replace(gap, files=(documents.file_for(text, now or then),), closed_in=closed_in)
+        # Grouping can err, so an answer to one wording is not taken for an answer to another.
+        answers = [documents.answered_in(wording, then, now) for wording in gap.wordings] if now else [None]
+        path = next(filter(None, answers), None)
+        gap = replace(gap, files=(documents.file_for(text, now or then),))
+        return replace(gap, closed_in=path) if all(answers) else replace(gap, partly_in=path)
     sides = documents.sides_of(text, then)
     closed_in = None if now is None else documents.reconciled_in(text, sides, now)
     return replace(gap, files=tuple(dict.fromkeys(s.path for s in sides)), sides=sides, closed_in=closed_in)

@@ -87,14 +87,17 @@ def test_a_gap_names_its_files_and_is_closed_only_by_a_change_that_bears_on_it()
 
 
 def test_a_gap_is_not_closed_by_an_answer_to_another_place_or_to_a_part_of_it():
-    places = {"a": "Austria", "b": "Australia", "c": "Austria and Germany"}
+    places = {"a": "Austria", "b": "Australia", "c": "Austria and Germany", "d": "Spain"}
     records = [asking(id, f"Do you ship to {place}?") for id, place in places.items()]
-    result = run_shops([*records, asking("d", "Can you deliver to Austria?")])
-    write("context/acorn/faq/faq.md", FAQ + "\n# Abroad\n\nWe ship to Austria.\n")
+    result = run_shops([*records, asking("e", "Can you deliver to Spain?")])
+    write("context/acorn/faq/faq.md", FAQ + "\n# Abroad\n\nWe ship to Austria and Spain.\n")
     with open_store() as store:
         store.context.add("context")
-    closed = {gap.conversations: gap.closed_in for gap in gaps_of(result)}
-    assert closed == {("a", "d"): "faq/faq.md", ("b",): None, ("c",): None}
+    gaps = gaps_of(result)
+    assert len(gaps) == 4
+    assert [gap.conversations for gap in gaps if gap.closed_in] == [("a",)]
+    assert [gap.conversations for gap in gaps if gap.partly_in] == [("d", "e")]
+    assert report_page(result, business="acorn").count("Answered in part") == 1
 
 
 def test_conflicts_with_other_figures_stay_apart():
