@@ -93,3 +93,7 @@ def test_the_files_in_the_manual_load_and_are_sound():
     assert [check(graph) for graph in graphs] == [[], []]
     (refunds, _), (case, unknown) = graphs, load_cases(graphs[0])
     assert [Decider(refunds).decide(c.verdicts).state for c in (case, unknown)] == [case.state, None]
+
+
+def test_an_editor_is_told_what_a_key_means():
+    assert json_schema("judge")["properties"]["question"]["description"]

@@ -1,5 +1,9 @@
 """JSON Schemas for editors, generated from the models that the loader uses."""
 
+import ast
+import inspect
+from collections.abc import Iterator
+from itertools import pairwise
 from typing import Any, Literal
 
 from pydantic import BaseModel
@@ -24,6 +28,12 @@ def json_schema(kind: FileKind) -> dict[str, Any]:
 class _EditorSchema(GenerateJsonSchema):
     """The loader sees only text. An editor sees `42` as a number, and `yes` as text or as a boolean."""
 
+    def model_schema(self, schema: Any) -> JsonSchemaValue:
+        described, model = super().model_schema(schema), schema["cls"]
+        for name, text in _field_docstrings(model):
+            described["properties"][model.model_fields[name].alias or name]["description"] = text
+        return described
+
     def str_schema(self, schema: Any) -> JsonSchemaValue:
         return {**super().str_schema(schema), "type": ["string", "number", "boolean"]}
 
@@ -38,6 +48,16 @@ class _EditorSchema(GenerateJsonSchema):
 
     def field_title_should_be_set(self, schema: Any) -> bool:
         return False
+
+
+def _field_docstrings(model: type[BaseModel]) -> Iterator[tuple[str, str]]:
+    """pydantic can read these too, but does so on import, which every command would wait for."""
+    for owner in reversed(model.__mro__[: model.__mro__.index(BaseModel)]):
+        [definition] = ast.parse(inspect.getsource(owner)).body
+        for pair in pairwise(ast.iter_child_nodes(definition)):
+            match pair:
+                case ast.AnnAssign(target=ast.Name(name)), ast.Expr(ast.Constant(str(text))):
+                    yield name, inspect.cleandoc(text)
 
 
 def _with_booleans(schema: JsonSchemaValue) -> JsonSchemaValue:

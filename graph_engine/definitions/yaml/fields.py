@@ -27,7 +27,7 @@ def choices(words: Iterable[str]) -> str:
 class Section(BaseModel):
     """A mapping with fixed keys, in any letter case. A key with no value counts as left out."""
 
-    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True, use_attribute_docstrings=True)
+    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
 
     @model_validator(mode="before")
     @classmethod
