@@ -2,8 +2,9 @@
 
 import threading
 import unicodedata
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
+from itertools import islice
 from typing import NamedTuple, Self
 
 import bm25s
@@ -19,6 +20,8 @@ _HITS = 40
 _SUBJECTS = 8
 _PREFIX = 5
 _SAMPLE_STEP = 16
+_ROUNDING = 4 * np.finfo(np.float32).eps
+"""More than one term can move two scores apart, over the highest score."""
 _DENSE_SHARE = 0.06
 """A term in more of the passages than this is added faster as a whole column."""
 
@@ -49,6 +52,7 @@ _stemmer = Stemmer.Stemmer("english")
 _stemming = threading.Lock()
 
 
+_Scores = NDArray[np.float32]
 Hit = tuple[float, int]
 """A score, and a passage's position in the corpus."""
 
@@ -60,7 +64,8 @@ class Postings(NamedTuple):
     """Where each row's passage is in the corpus."""
     starts: NDArray[np.int64]
     rows: NDArray[np.int32]
-    scores: NDArray[np.float32]
+    """In rising order within each column."""
+    scores: _Scores
 
 
 class Index:
@@ -68,7 +73,7 @@ class Index:
         self.terms = terms
         self.postings = postings
         self._passages = passages
-        self._dense: dict[str, NDArray[np.float32]] = {}
+        self._dense: dict[str, _Scores] = {}
 
     @classmethod
     def of(cls, passages: Sequence[Passage], positions: Iterable[int]) -> Self:
@@ -90,47 +95,63 @@ class Index:
         wanted = [term for term in dict.fromkeys(terms(query)) if term and term in self.terms]
         if not wanted:
             return []
-        ranked = self._top(wanted)
-        leaders = {position: score for score, position in ranked[:1]}
-        while 0 < len(leaders) < _SUBJECTS:
-            covered = set(_passage_terms(self._passages[next(reversed(leaders))]))
-            if not (wanted := [term for term in wanted if term not in covered]):
-                break
-            score, position = self._best(wanted)
-            leaders[position] = score
-        first = [(score, position) for position, score in leaders.items()]
-        return first + [hit for hit in ranked if hit[1] not in leaders]
-
-    def _top(self, wanted: list[str]) -> list[Hit]:
         scores = self._scores(wanted)
-        # The last of a sample's best scores no more than the last of the best, which rules most rows out.
-        sample = scores[::_SAMPLE_STEP]
-        floor = np.sort(sample)[-_HITS] if len(sample) >= _HITS else 0
-        found = np.flatnonzero(scores >= floor if floor else scores > 0)
-        best = found[np.argsort(-scores[found], kind="stable")[:_HITS]]
-        return list(zip(scores[best].tolist(), self.postings.positions[best].tolist(), strict=True))
+        rows = _top(scores)
+        ranked = list(zip(scores[rows].tolist(), self.postings.positions[rows].tolist(), strict=True))
+        leaders = list(islice(self._leaders(wanted, scores), _SUBJECTS))
+        leading = {position for _, position in leaders}
+        return leaders + [hit for hit in ranked if hit[1] not in leading]
 
-    def _best(self, wanted: list[str]) -> Hit:
-        scores = self._scores(wanted)
-        row = scores.argmax()
-        return float(scores[row]), int(self.postings.positions[row])
+    def _leaders(self, wanted: list[str], scores: _Scores) -> Iterator[Hit]:
+        """Taking the matched terms off the scores is faster than adding up the rest, but it rounds."""
+        rounding = scores.max() * len(wanted) * _ROUNDING
+        while wanted:
+            row = int(scores.argmax())
+            if np.count_nonzero(scores >= scores[row] - rounding) > 1:
+                scores = self._scores(wanted)
+                row = int(scores.argmax())
+            position = int(self.postings.positions[row])
+            held = set(_passage_terms(self._passages[position]))
+            matched = [term for term in wanted if term in held]
+            yield float(sum(self._score(term, row) for term in matched)), position
+            wanted = [term for term in wanted if term not in held]
+            self._apply(np.subtract, scores, matched)
 
-    def _scores(self, wanted: list[str]) -> NDArray[np.float32]:
+    def _scores(self, wanted: list[str]) -> _Scores:
         """Added up in the terms' order, since another order would round differently and could move a tie."""
-        positions, starts, rows, scores = self.postings
-        total = np.zeros(len(positions), np.float32)
+        scores = np.zeros(len(self.postings.positions), np.float32)
+        self._apply(np.add, scores, wanted)
+        return scores
+
+    def _apply(self, operation: np.ufunc, total: _Scores, wanted: list[str]) -> None:
         for term in wanted:
             if (dense := self._dense.get(term)) is not None:
-                total += dense
+                operation(total, dense, out=total)
                 continue
-            column = self.terms[term]
-            span = slice(starts[column], starts[column + 1])
-            np.add.at(total, rows[span], scores[span])
-            if span.stop - span.start > len(total) * _DENSE_SHARE:
+            rows, scores = self._column(term)
+            operation.at(total, rows, scores)
+            if len(rows) > len(total) * _DENSE_SHARE:
                 dense = np.zeros_like(total)
-                dense[rows[span]] = scores[span]
+                dense[rows] = scores
                 self._dense[term] = dense
-        return total
+
+    def _score(self, term: str, row: int) -> np.float32:
+        rows, scores = self._column(term)
+        return np.float32(scores[rows.searchsorted(rows.dtype.type(row))])
+
+    def _column(self, term: str) -> tuple[NDArray[np.int32], _Scores]:
+        _, starts, rows, scores = self.postings
+        column = self.terms[term]
+        span = slice(starts[column], starts[column + 1])
+        return rows[span], scores[span]
+
+
+def _top(scores: _Scores) -> NDArray[np.intp]:
+    # The last of a sample's best scores no more than the last of the best, which rules most rows out.
+    sample = scores[::_SAMPLE_STEP]
+    floor = np.sort(sample)[-_HITS] if len(sample) >= _HITS else 0
+    found = np.flatnonzero(scores >= floor if floor else scores > 0)
+    return found[np.argsort(-scores[found], kind="stable")[:_HITS]]
 
 
 def _passage_terms(passage: Passage) -> list[str]:

@@ -109,9 +109,15 @@ def test_scores_and_ties_are_exactly_those_of_the_bm25_library():
     passages = [Passage(f"{n:04}", "catalog", "a", n, "", sentence(rng, 6)) for n in range(1500)]
     index, library = Index.of(passages, range(len(passages))), bm25s.BM25()
     library.index([terms(passage.text) for passage in passages], show_progress=False)
-    for query in (sentence(rng, words) for words in (1, 2, 5, 20) * 5):
-        scores = library.get_scores(list(dict.fromkeys(terms(query)))).tolist()
-        best = sorted((n for n, score in enumerate(scores) if score), key=lambda n: -scores[n])[:40]
-        hits = index.search(query)
-        assert set(best) <= {position for _, position in hits}
-        assert hits[:1] == [(scores[n], n) for n in best[:1]]
+
+    def ranked(wanted):
+        scores = library.get_scores(wanted).tolist() if wanted else []
+        return sorted(((score, n) for n, score in enumerate(scores) if score), key=lambda hit: -hit[0])
+
+    for query in (sentence(rng, words) for words in (1, 2, 5, 20) * 10):
+        wanted, leaders = list(dict.fromkeys(terms(query))), {}
+        best = ranked(wanted)[:40]
+        while len(leaders) < 8 and (hits := ranked(wanted)):
+            leaders[hits[0][1]] = hits[0]
+            wanted = [term for term in wanted if term not in terms(passages[hits[0][1]].text)]
+        assert index.search(query) == [*leaders.values(), *(hit for hit in best if hit[1] not in leaders)]
