@@ -15,7 +15,7 @@ from graph_engine.options.settings import Settings
 from graph_engine.results.judged import read_judged
 from graph_engine.results.stored import load_result
 from graph_engine.running.lifecycle import Progress
-from graph_engine.running.model_pool import ModelPool
+from graph_engine.running.model_pool import ModelPool, budget_of
 from graph_engine.running.run import assignments_for, judge_conversations, open_intake
 from graph_engine.simulate import gate
 from graph_engine.simulate.options import CurationOptions, GateOptions, SimulationOptions
@@ -118,11 +118,14 @@ async def _gate(
     with Store(options.store) as store:
         _, scenarios = read_scenarios(paths, read_profile(options.profile))
         await _require_judgeable(store, decider, scenarios, settings)
-        simulation = await run_simulation(store, paths, agent, auditor, options, progress)
+        budget = budget_of(options)
+        simulation = await run_simulation(store, paths, agent, auditor, options, progress, budget)
         fidelity = list(gate.fidelity(simulation, auditor, limits))
         if not simulation.conversations:
             return gate.SimulatorGate(simulation, fidelity, [], None, gate.failed_judges(simulation, None))
-        [run] = await judge_conversations(store, [decider], simulation.conversations, settings, progress)
+        [run] = await judge_conversations(
+            store, [decider], simulation.conversations, settings, progress, budget=budget
+        )
         result = load_result(store, run, decider=decider)
         gate.set_aside(store, run)
     stability = list(gate.stability(result, options.repeats, options.max_spread))

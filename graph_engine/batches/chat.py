@@ -9,10 +9,11 @@ from graph_engine.batches.folder import BatchFolder
 from graph_engine.batches.result_files import ResultLine
 from graph_engine.fingerprint import fingerprint
 from graph_engine.models import truncation
+from graph_engine.models.budget import Budget
 from graph_engine.models.prices import Pricer
 from graph_engine.models.replies import read_answer
 from graph_engine.models.settings import EndpointSettings, Prompt, request_body
-from graph_engine.models.usage import Budget, CallFailed, Usage
+from graph_engine.models.usage import CallFailed, Usage
 
 T = TypeVar("T", bound=BaseModel)
 
@@ -35,8 +36,7 @@ class BatchChat:
         return self.settings.describe()
 
     def cost(self, input_tokens: int, output_tokens: int) -> float | None:
-        usage = {"prompt_tokens": input_tokens, "completion_tokens": output_tokens}
-        return self._pricer.read({"usage": usage}).cost
+        return self._pricer.cost(input_tokens, output_tokens)
 
     def check(self) -> None:
         self._folder.open(self.settings)
@@ -55,7 +55,9 @@ class BatchChat:
             prompt.estimated_tokens,
             lambda line: self._read(line, prompt, schema),
         )
-        self.usage += usage + Usage(requests=1)
+        usage += Usage(requests=1)
+        self.usage += usage
+        self.budget.bill.add(usage)
         return answer
 
     async def aclose(self) -> None:

@@ -20,8 +20,10 @@ from graph_engine.batches.result_files import (
     read_lines,
 )
 from graph_engine.errors import BatchPending, Location, Problem, RunStopped, refuse
+from graph_engine.models.allowance import Allowance
+from graph_engine.models.budget import Budget
 from graph_engine.models.settings import EndpointSettings
-from graph_engine.models.usage import WAITING, Budget, CallFailed, Usage
+from graph_engine.models.usage import WAITING, CallFailed, Usage
 
 T = TypeVar("T")
 
@@ -165,11 +167,14 @@ class BatchFolder:
 
     def _request(self, model: EndpointSettings, line: bytes, tokens: int) -> None:
         try:
-            self._budget.spend(tokens)
+            self._budget.spend(tokens, self._allowed(model, tokens))
         except RunStopped:
             self._held_back += 1
         else:
             self._requests.add(model, line)
+
+    def _allowed(self, model: EndpointSettings, tokens: int) -> float:
+        return 0 if self._budget.max_cost is None else Allowance(model, batch=True).dollars(tokens)
 
     def _problems(self) -> Iterator[Problem]:
         for place in self._ledger.unused():
@@ -178,8 +183,9 @@ class BatchFolder:
             self._faults.add(_CONFLICTING if differs else _DOUBLED, place)
         yield from self._faults
         if self._held_back:
-            message = f"requests left for a later round by --max-calls or --max-tokens: {self._held_back:,}"
-            yield Problem(message)
+            limits = "--max-calls, --max-tokens or --max-cost"
+            message = f"requests left for a later round by {limits}: {self._held_back:,}"
+            yield Problem(message, "each round may spend as much again")
 
     @contextmanager
     def _reporting_errors(self) -> Iterator[None]:

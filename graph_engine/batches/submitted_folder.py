@@ -9,8 +9,9 @@ from graph_engine.batches.folder import BatchFolder
 from graph_engine.batches.submissions import COLLECTED_FILE, Submission, read_submission
 from graph_engine.batches.submitter import Submitter
 from graph_engine.errors import BatchPending, refuse
+from graph_engine.models.budget import Budget
 from graph_engine.models.settings import EndpointSettings
-from graph_engine.models.usage import Budget, Usage
+from graph_engine.models.usage import Usage
 
 
 class SubmittedFolder(BatchFolder):

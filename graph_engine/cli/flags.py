@@ -103,6 +103,7 @@ MODEL = group(
     context_window=(int, "TOKENS", "Do not send prompts that are longer than this."),
     max_calls=(int, "N", "Stop, resumably, after this many requests."),
     max_tokens=(int, "N", "Stop, resumably, after this many tokens."),
+    max_cost=(str, "DOLLARS", "Stop, resumably, before spending more than this. Each model needs a price."),
     trials=(int, "N", "Ask each question this many times. Default: 1."),
     encoder=(Path, "DIR", "A folder that holds the embedded model, in place of the download."),
 )

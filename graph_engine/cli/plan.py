@@ -30,7 +30,7 @@ def plan(
     *,
     options: dict[str, Any],
 ) -> Output:
-    """Say how many calls and tokens a run or a diff needs, and how many answers it reuses. Send nothing."""
+    """Say what a run or a diff would take in calls, tokens and dollars, and what it reuses. Send nothing."""
     from graph_engine.api import planning
     from graph_engine.report.plan import show_plan
 

@@ -80,7 +80,7 @@ class Rejudging:
                 *intake.warnings,
                 *map(Problem, self.warnings),
             ]
-        return dry_run.plan((graph,), intake, [*warnings, *over_budget(dry_run.needs, settings)])
+        return dry_run.plan((graph,), intake, [*warnings, *over_budget(dry_run.needs, pool)])
 
     def _assignments(self, pool: ModelPool) -> Assignments:
         assignments = assignments_for(self._decider.graph, pool, self._settings)

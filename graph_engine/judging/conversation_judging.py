@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
+from dataclasses import replace
 from typing import cast
 
 from graph_engine.fingerprint import fingerprint
@@ -15,6 +16,7 @@ from graph_engine.judging.references import reference_for
 from graph_engine.judging.rubrics.grader import Grader
 from graph_engine.judging.rubrics.grading import Grading
 from graph_engine.judging.rules import decide_by_code
+from graph_engine.models.bill import ASKS, billed_to
 from graph_engine.models.usage import WAITING
 from graph_engine.store.answers import AnswerCache
 from graph_engine.verdict import Judgment, Verdict, VerdictOrMinor
@@ -67,9 +69,9 @@ class ConversationJudging:
         )
 
     async def _grade(self, name: str, assignment: Assignment, grader: Grader) -> None:
-        self.judge_results[name] = await self._grading.grade(
-            grader, cast(ChatModel, assignment.voters[0].model)
-        )
+        with billed_to(name):
+            model = cast(ChatModel, assignment.voters[0].model)
+            self.judge_results[name] = await self._grading.grade(grader, model)
 
     async def _ask(self, pending: Assignments) -> None:
         finders = {
@@ -82,10 +84,10 @@ class ConversationJudging:
         )
         questions = {name: list(self._questions(assignment)) for name, assignment in pending.items()}
         missing: dict[Model, dict[str, Question]] = defaultdict(dict)
-        for asked in questions.values():
+        for name, asked in questions.items():
             for key, voter, question in asked:
                 if not self._has_judgment(key):
-                    missing[voter.model][key] = question
+                    missing[voter.model][key] = replace(question, asked_as=name)
         await together(self._put(model, keyed) for model, keyed in missing.items())
         for name, asked in questions.items():
             self.judge_results[name] = self._conclude(pending[name], asked)
@@ -140,7 +142,8 @@ class ConversationJudging:
         return key in self._judgments
 
     async def _find_asks(self, key: str, model: Model) -> None:
-        asks = self._asks[key] = await model.asks(self._input)
+        with billed_to(ASKS):
+            asks = self._asks[key] = await model.asks(self._input)
         if isinstance(asks, Judgment):
             self._arrived(key, asks)
         else:

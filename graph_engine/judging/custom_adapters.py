@@ -19,9 +19,10 @@ from graph_engine.judging.judge_input import Ask, JudgeInput, Question
 from graph_engine.judging.model import Deliver, Model, together
 from graph_engine.judging.prompts import Templates
 from graph_engine.judging.references import reference_for
+from graph_engine.models.budget import Budget
 from graph_engine.models.chat import T
 from graph_engine.models.settings import Prompt
-from graph_engine.models.usage import Budget, CallFailed, Usage
+from graph_engine.models.usage import CallFailed, Usage
 from graph_engine.verdict import SEVERITY_WORDS, Judgment, Verdict
 
 _CAUSE = "model_failed"
@@ -85,6 +86,7 @@ class _Caller:
 
 class _CustomChat(_Caller):
     input_price = None
+    settings = None
 
     def cost(self, input_tokens: int, output_tokens: int) -> None:
         return None

@@ -12,6 +12,7 @@ from graph_engine.fingerprint import fingerprint
 from graph_engine.judging.judge_input import Ask, JudgeInput, Question
 from graph_engine.judging.model import ChatModel, Deliver, together
 from graph_engine.judging.prompts import Prompts, Templates
+from graph_engine.models.bill import billed_to
 from graph_engine.models.chat import Chat
 from graph_engine.models.settings import Prompt
 from graph_engine.models.usage import CallFailed, Usage
@@ -107,18 +108,23 @@ class EndpointModel(ChatModel):
 
         async def put(question: Question) -> None:
             try:
-                reply = await self.endpoint.complete(
-                    prompts.for_question(question), reply_schema(question.judge)
-                )
+                with billed_to(question.asked_as):
+                    prompt = prompts.for_question(question)
+                    reply = await self.endpoint.complete(prompt, reply_schema(question.judge))
             except CallFailed as failure:
                 deliver(question, failed(failure))
             else:
                 deliver(question, _judgment(reply, judge_input.conversation))
 
-        # Requests sent together all miss the provider's cache, so the longest prefix goes ahead alone.
-        first, *rest = sorted(questions, key=lambda question: not question.judge.evidence)
-        await put(first)
-        await together(map(put, rest))
+        async def put_alike(schema: type[VerdictReply]) -> None:
+            # Requests sent together all miss the provider's cache, so the longest prefix goes ahead alone.
+            alike = (question for question in questions if reply_schema(question.judge) is schema)
+            first, *rest = sorted(alike, key=lambda question: not question.judge.evidence)
+            await put(first)
+            await together(map(put, rest))
+
+        # The schema is part of the prefix, so each one has its own entry in the cache.
+        await together(map(put_alike, dict.fromkeys(reply_schema(question.judge) for question in questions)))
 
 
 def _judgment(reply: VerdictReply, conversation: Conversation) -> Judgment:

@@ -31,3 +31,5 @@ class Question:
     judge: Judge
     ask: Ask | None = None
     trial: int = 0
+    asked_as: str = field(default="", compare=False)
+    """The judge's name in the graph, under which its calls are billed."""

@@ -4,14 +4,19 @@ from typing import Any, Protocol, TypeVar
 
 from pydantic import BaseModel
 
-from graph_engine.models.settings import Prompt
-from graph_engine.models.usage import Budget, Usage
+from graph_engine.models.budget import Budget
+from graph_engine.models.settings import EndpointSettings, Prompt
+from graph_engine.models.usage import Usage
 
 T = TypeVar("T", bound=BaseModel)
 
 
 class Chat(Protocol):
     budget: Budget
+
+    @property
+    def settings(self) -> EndpointSettings | None:
+        """None for a user's own object."""
 
     @property
     def identity(self) -> str:

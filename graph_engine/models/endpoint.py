@@ -9,6 +9,8 @@ from pydantic import BaseModel
 
 from graph_engine.errors import RunStopped
 from graph_engine.models import truncation
+from graph_engine.models.budget import Budget
+from graph_engine.models.caching import PrefixCache, should_cache
 from graph_engine.models.prices import Pricer
 from graph_engine.models.replies import read_answer
 from graph_engine.models.retries import FAULTY_ANSWERS, Outage, Tries
@@ -17,7 +19,7 @@ from graph_engine.models.settings import EndpointSettings, Prompt, request_body
 from graph_engine.models.statuses import stop
 from graph_engine.models.stop_signal import StopSignal
 from graph_engine.models.tokens import likely_tokens
-from graph_engine.models.usage import Budget, CallFailed, Usage
+from graph_engine.models.usage import CallFailed, Usage
 
 T = TypeVar("T", bound=BaseModel)
 Read = TypeVar("Read")
@@ -34,6 +36,7 @@ class Endpoint:
         self._slots = asyncio.Semaphore(settings.concurrency)
         self._stop_signal = StopSignal()
         self._outage = Outage()
+        self._prefixes = PrefixCache(settings) if should_cache(settings) else None
         self._sender = Sender(settings, self.budget, self._stop_signal)
 
     async def __aenter__(self) -> Self:
@@ -61,8 +64,7 @@ class Endpoint:
         return self.settings.describe()
 
     def cost(self, input_tokens: int, output_tokens: int) -> float | None:
-        usage = {"prompt_tokens": input_tokens, "completion_tokens": output_tokens}
-        return Pricer(self.settings).read({"usage": usage}).cost
+        return Pricer(self.settings).cost(input_tokens, output_tokens)
 
     @property
     def usage(self) -> Usage:
@@ -129,7 +131,13 @@ class Endpoint:
 
     async def _send(self, prompt: Prompt, schema: type[T], tries: Tries) -> Completion:
         body = request_body(self.settings, prompt, schema)
-        return await self._sender.send(body, prompt.estimated_tokens, tries)
+        repeated = self._prefixes.read(prompt, schema) if self._prefixes else 0
+        completion = await self._sender.send(body, prompt.estimated_tokens, tries)
+        if self._prefixes:
+            self._prefixes.write(prompt, schema)
+        if repeated and completion.tokens_read:
+            self.budget.bill.add_repeat(self.settings.model, repeated, completion.tokens_cached)
+        return completion
 
     async def _was_cut(self, prompt: Prompt, schema: type[T], read: int, tries: Tries) -> bool:
         if self.settings.refuses_long_prompts:

@@ -37,6 +37,12 @@ class Pricer:
         cost = self._at_list_price(sent, cached, written, output, self._price_context(completion))
         return Usage(0, sent, cached, output, cost)
 
+    def cost(self, sent: int, output: int, cached: int = 0, written: int = 0) -> float | None:
+        """Dollars for one call that is yet to be made. `cached` and `written` are parts of `sent`."""
+        cache = {"cached_tokens": cached, "cache_write_tokens": written}
+        usage = {"prompt_tokens": sent, "completion_tokens": output, "prompt_tokens_details": cache}
+        return self.read({"usage": usage}).cost
+
     def _price_context(self, completion: dict[str, Any]) -> dict[str, str]:
         if self._batch:
             return {"processing": "batch"}

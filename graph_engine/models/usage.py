@@ -1,8 +1,6 @@
-"""What calls cost, how much may be spent, and how one call fails."""
+"""What calls cost, and how one call fails."""
 
-from dataclasses import dataclass, field
-
-from graph_engine.errors import RunStopped
+from dataclasses import dataclass
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,31 +45,8 @@ class Usage:
         )
 
 
-@dataclass
-class Budget:
-    """A limit on a run's spending, which several endpoints can share. A retry counts as a call."""
-
-    max_calls: int | None = None
-    max_tokens: int | None = None
-    calls: int = field(default=0, init=False)
-    tokens: int = field(default=0, init=False)
-
-    def spend(self, estimated_tokens: int) -> None:
-        """Count a request before it is sent, so that requests in flight cannot overrun the limit."""
-        if self.max_calls is not None and self.calls >= self.max_calls:
-            raise _spent(f"{self.max_calls:,} calls", "--max-calls")
-        if self.max_tokens is not None and self.tokens >= self.max_tokens:
-            raise _spent(f"{self.max_tokens:,} tokens", "--max-tokens")
-        self.calls += 1
-        self.tokens += estimated_tokens
-
-    def correct(self, extra_tokens: int) -> None:
-        """Count the difference between a request's estimate and what it really took."""
-        self.tokens += extra_tokens
-
-
-def _spent(limit: str, flag: str) -> RunStopped:
-    return RunStopped(f"the budget of {limit} is spent\n  run again to spend as much more, or raise {flag}")
+def dollars(amount: float) -> str:
+    return f"${amount:,.2f}" if amount >= 0.1 else f"${amount:.4f}"
 
 
 MAX_REPLY_BYTES = 8 * 2**20

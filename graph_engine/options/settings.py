@@ -64,6 +64,13 @@ def _fraction(value: Any) -> float:
     raise invalid(f"`{text}` is not a share", "write a fraction such as 0.9, or a percentage such as 90%")
 
 
+def _dollars(value: Any) -> float:
+    with suppress(ValueError):
+        if 0 <= (amount := float(str(value).strip().removeprefix("$"))) < float("inf"):
+            return amount
+    raise invalid(f"`{value}` is not an amount of dollars", "write a number such as 20 or 0.50")
+
+
 def _error_pattern(value: Any) -> re.Pattern[str]:
     if not isinstance(value, str | re.Pattern):
         raise invalid("this is not one regular expression", "put it in quotes, with `|` between alternatives")
@@ -171,6 +178,7 @@ class JudgingOptions(ModelOptions):
     trials: PositiveInt = 1
     max_calls: NonNegativeInt | None = None
     max_tokens: NonNegativeInt | None = None
+    max_cost: Annotated[float, BeforeValidator(_dollars)] | None = None
 
 
 class BatchOptions(Section):

@@ -3,7 +3,7 @@
 from collections import ChainMap, Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, field
 from datetime import UTC, datetime
 from itertools import islice
 from pathlib import Path
@@ -21,7 +21,9 @@ from graph_engine.judging.conversation_judging import ConversationJudging
 from graph_engine.judging.judge_input import JudgeInput
 from graph_engine.logic.decider import Decider
 from graph_engine.options.settings import Settings
-from graph_engine.planning.dry_run_model import DryRunModel, Need
+from graph_engine.planning.dry_run_model import Need, dry_run_models, with_models
+from graph_engine.planning.lazy_guess import LazyGuess
+from graph_engine.planning.quotes import Quote, total_quote
 from graph_engine.running.facts import Facts, needs_facts
 from graph_engine.running.intake import Intake, ReadyConversation
 from graph_engine.running.lifecycle import Progress
@@ -46,6 +48,24 @@ class Plan:
     warnings: tuple[str, ...]
     guessed_relevance: bool = False
     """Whether units were counted as relevant that a model may find not to be."""
+    costs: Mapping[str, Quote] = field(default_factory=dict)
+    """For `live`, `lazy`, `batch` and `lazy_batch`. Empty where there is nothing to pay, or no price."""
+    batch: bool = False
+    max_cost: float | None = None
+
+    @property
+    def budget(self) -> dict[str, Any] | None:
+        """How many of the conversations `max_cost` buys, at their average cost under the flags given."""
+        way = "_".join(["lazy"] * (self.lazy and "lazy" in self.costs) + ["batch"] * self.batch) or "live"
+        if self.max_cost is None or way not in self.costs:
+            return None
+        quote = self.costs[way]
+        cached, missed = (
+            int(self.conversations * min(1, self.max_cost / cost if cost else 1))
+            for cost in (quote.cached, quote.missed)
+        )
+        # A batch's cache is not promised.
+        return {"max_cost": self.max_cost, "sample": missed if self.batch else cached, "if_missed": missed}
 
     @property
     def total(self) -> Need:
@@ -62,6 +82,8 @@ class Plan:
             "conversations": self.conversations,
             "left_out": dict(self.left_out),
             **self.total.to_dict(),
+            "costs": {way: asdict(quote) for way, quote in self.costs.items()},
+            "budget": self.budget,
             "exact": self.exact,
             "lazy": self.lazy,
             "models": {name: need.to_dict() for name, need in self.models.items()},
@@ -83,7 +105,7 @@ async def plan_runs(
             *(warning for graph in graphs for warning in graph.warnings),
             *(warning for assignments in run_assignments for warning in pool.warnings(assignments)),
             *intake.warnings,
-            *over_budget(dry_run.needs, settings),
+            *over_budget(dry_run.needs, pool),
         ]
     return dry_run.plan(graphs, intake, warnings)
 
@@ -97,7 +119,7 @@ async def plan_scores(
         dry_run = DryRun([None], [scorer.assignments], settings)
         with planning_stores(settings) as (store, holder), scorer.intake(holder) as intake:
             await dry_run.judge(intake.take(source), store, holder, progress)
-    warnings = [*scorer.warnings, *intake.warnings, *over_budget(dry_run.needs, settings)]
+    warnings = [*scorer.warnings, *intake.warnings, *over_budget(dry_run.needs, pool)]
     return dry_run.plan((rubric,), intake, warnings)
 
 
@@ -139,14 +161,10 @@ class DryRun:
     def __init__(
         self, deciders: Sequence[Decider | None], run_assignments: Sequence[Assignments], settings: Settings
     ) -> None:
-        models = (
-            voter.model
-            for assignments in run_assignments
-            for assignment in assignments.values()
-            for voter in assignment.voters
-        )
-        self._dry_run_models = {model.name: DryRunModel(model) for model in models}
-        self._judgings = list(zip(deciders, map(self._with_dry_run_models, run_assignments), strict=True))
+        self._dry_run_models = dry_run_models(run_assignments)
+        judgings = list(zip(deciders, run_assignments, strict=True))
+        self._judgings = [(decider, with_models(one, self._dry_run_models)) for decider, one in judgings]
+        self._lazy_guess = LazyGuess(judgings, self._dry_run_models)
         self._settings = settings
 
     @property
@@ -156,7 +174,8 @@ class DryRun:
     def plan(self, graphs: tuple[Graph | Rubric, ...], intake: Intake, warnings: Sequence[Problem]) -> Plan:
         guessed = any(model.guessed_relevance for model in self._dry_run_models.values())
         lazy, distinct = self._settings.lazy, tuple(dict.fromkeys(map(str, warnings)))
-        return Plan(graphs, len(intake), dict(intake.left_out), self.needs, lazy, distinct, guessed)
+        money = self._quotes(), bool(self._settings.batch or self._settings.batch_dir), self._settings.max_cost
+        return Plan(graphs, len(intake), dict(intake.left_out), self.needs, lazy, distinct, guessed, *money)
 
     async def judge(self, intake: Intake, store: Store, holder: Store, progress: Progress | None) -> None:
         store.require_room_for(item.conversation.id for item in intake)
@@ -170,10 +189,13 @@ class DryRun:
                 item.conversation.digest,
                 judge_input_for(holder, item, self._settings.evidence_budget),
             )
+            calls = self._priced_calls
             for decider, assignments in self._judgings:
                 await self._judge_one(
                     judge_input, decider, assignments, stored, planned.setdefault(digest, {})
                 )
+            if self._priced_calls > calls:
+                await self._lazy_guess.follow(judge_input, stored)
             copies[digest] -= 1
             if not copies[digest]:
                 del planned[digest]
@@ -199,16 +221,21 @@ class DryRun:
         for key, model in dict(_answers_used(judging, assignments)).items():
             self._dry_run_models[model].need.reused += key in known
 
-    def _with_dry_run_models(self, assignments: Assignments) -> Assignments:
-        return {
-            name: replace(
-                assignment,
-                voters=tuple(
-                    replace(one, model=self._dry_run_models[one.model.name]) for one in assignment.voters
-                ),
-            )
-            for name, assignment in assignments.items()
+    @property
+    def _priced_calls(self) -> int:
+        return sum(model.need.calls for model in self._dry_run_models.values() if model.quoter)
+
+    def _quotes(self) -> dict[str, Quote]:
+        if not sum(self.needs.values(), Need()).cost:
+            return {}
+        quoters = [model.quoter for model in self._dry_run_models.values()]
+        quotes = {
+            "live": total_quote(quoters, batch=False),
+            "lazy": self._lazy_guess.quote(batch=False),
+            "batch": total_quote(quoters, batch=True),
+            "lazy_batch": self._lazy_guess.quote(batch=True),
         }
+        return {way: quote for way, quote in quotes.items() if quote}
 
 
 def _with_answers(intake: Intake, store: Store) -> Iterator[tuple[ReadyConversation, dict[str, Any]]]:
@@ -226,7 +253,9 @@ def _answers_used(judging: ConversationJudging, assignments: Assignments) -> Ite
             yield judge_result.asks_key, assignments[name].voters[0].model.name
 
 
-def over_budget(needs: Mapping[str, Need], settings: Settings) -> Iterator[Problem]:
+def over_budget(needs: Mapping[str, Need], pool: ModelPool) -> Iterator[Problem]:
+    yield from pool.price_problems()
+    settings = pool.options
     paid = sum((need for need in needs.values() if need.input_tokens or need.cost is None), Need())
     limits = {
         "--max-calls": (paid.calls, settings.max_calls),

@@ -20,7 +20,7 @@ def most_cost(need: Need) -> str:
     tokens = need.input_tokens + need.output_tokens
     return (
         f"This takes {'about' if need.guessed_calls else 'at most'} {counted(need.calls, 'call')} in all: "
-        f"about {tokens:,} tokens, {cost}. --max-calls sets a limit."
+        f"about {tokens:,} tokens, {cost}. --max-calls or --max-cost sets a limit."
     )
 
 

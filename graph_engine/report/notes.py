@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from graph_engine.definitions.graph import Graph
 from graph_engine.judging.calls import Calls
 from graph_engine.models.usage import Usage
+from graph_engine.models.usage import dollars as dollars
 from graph_engine.report.text import counted, percent, span
 from graph_engine.results.gates import Gate
 from graph_engine.results.lost import spell_lost
@@ -89,6 +90,7 @@ def spending(run: RunInfo) -> Iterator[str]:
     models = ", ".join(run.models) or "no model"
     yield f"Judged by {models}: {call_counts(run.calls)}."
     yield from tokens(run.usage)
+    yield from _cost_by_judge(run.usage_by_judge)
     if run.failures:
         causes = ", ".join(f"{cause} ({count:,})" for cause, count in run.failures.items())
         yield f"Failed calls: {causes}. The same command tries only those again."
@@ -107,12 +109,17 @@ def tokens(usage: Usage) -> Iterator[str]:
         yield f"Not counted in tokens or cost: {requests} whose usage was not reported."
 
 
+def _cost_by_judge(usages: Mapping[str, Usage]) -> Iterator[str]:
+    costs = {name: usage.cost for name, usage in usages.items() if usage.cost}
+    if costs:
+        dearest = sorted(costs, key=lambda name: -costs[name])
+        yield f"Cost by judge: {', '.join(f'{name} {dollars(costs[name])}' for name in dearest)}."
+        if any(usage.cached_tokens for usage in usages.values()):
+            yield "The judge that is asked first pays for the text that the others read from the cache."
+
+
 def call_counts(calls: Calls) -> str:
     return f"{counted(calls.made, 'call')} made, {calls.reused:,} reused, {calls.failed:,} failed"
-
-
-def dollars(amount: float) -> str:
-    return f"${amount:,.2f}" if amount >= 0.1 else f"${amount:.4f}"
 
 
 def gate_sentence(gate: Gate) -> str:

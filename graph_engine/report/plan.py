@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator
 
-from rich.console import Group
+from rich.console import Group, RenderableType
 from rich.padding import Padding
 
-from graph_engine.planning.dry_run_model import ASKS_GUESSED, REPLY_TOKENS, Need
+from graph_engine.planning.dry_run_model import ASKS_GUESSED, Need
+from graph_engine.planning.lazy_guess import CHANCE_OF_NO
+from graph_engine.planning.quotes import REPLY_TOKENS
 from graph_engine.planning.plan import Plan
 from graph_engine.report.authoring import graph_title
 from graph_engine.report.notes import dollars
@@ -13,6 +15,8 @@ from graph_engine.report.text import counted, grid, text
 from graph_engine.results.run_info import LEFT_OUT
 
 _COLUMNS = ("model", "calls", "reused", "tokens in", "tokens out", "cost")
+_WAYS = {"live": "every judge", "lazy": "--lazy", "batch": "--batch", "lazy_batch": "--lazy --batch"}
+_CACHE_COLUMNS = ("cost", "with caching", "without", "if the cache misses")
 
 
 def show_plan(plan: Plan) -> Group:
@@ -25,7 +29,25 @@ def show_plan(plan: Plan) -> Group:
     table = (
         [Padding(grid(rows, _COLUMNS, right=range(1, len(_COLUMNS))), (1, 0), expand=False)] if rows else []
     )
-    return Group(text(title, "bold"), text(_summary(plan)), *table, *(text(n, "dim") for n in _notes(plan)))
+    return Group(text(title, "bold"), text(_summary(plan)), *table, *_money(plan), *(text(n, "dim") for n in _notes(plan)))
+
+
+def _money(plan: Plan) -> Iterator[RenderableType]:
+    rows = [
+        [_WAYS[way], *map(dollars, (quote.cached, quote.uncached, quote.missed))]
+        for way, quote in plan.costs.items()
+    ]
+    if rows:
+        yield Padding(grid(rows, _CACHE_COLUMNS, right=(1, 2, 3)), (0, 0, 1, 0), expand=False)
+    if budget := plan.budget:
+        sample, missed, limit = budget["sample"], budget["if_missed"], dollars(budget["max_cost"])
+        worse = f" If the cache misses, it buys about {missed:,}." if missed < sample else ""
+        if sample == plan.conversations:
+            yield text(f"{limit} buys the whole run.{worse}")
+        elif sample:
+            yield text(f"{limit} buys about {counted(sample, 'conversation')}: add --sample {sample}.{worse}")
+        else:
+            yield text(f"{limit} does not buy one conversation.")
 
 
 def _summary(plan: Plan) -> str:
@@ -51,13 +73,18 @@ def _notes(plan: Plan) -> Iterator[str]:
             f"at up to {ASKS_GUESSED} asks a conversation."
         )
     if plan.lazy and total.calls:
-        yield "With --lazy this is an upper bound: the run skips the judges that can change nothing."
+        yield "With --lazy the calls are an upper bound: the run skips the judges that can change nothing."
     if plan.guessed_relevance:
         yield "This is an upper bound: a unit that the model finds irrelevant is not scored."
     if total.input_tokens:
         yield (
             f"Tokens and cost are estimates: four bytes a token, {REPLY_TOKENS} tokens a reply, "
-            "and no reasoning tokens, retries or cache discount."
+            "and no reasoning tokens or retries. A model's cost has no cache discount."
         )
+    if plan.costs:
+        yield "With caching, every repeat of a long prefix is read from the cache. A miss pays any fee to write."
+        yield "A batch's cache is not promised. A `price` of your own is used for batches as it is."
+    if "lazy" in plan.costs:
+        yield f"The rows for --lazy are a guess, in which each judge says no {CHANCE_OF_NO:.0%} of the time."
     if total.cost is None:
         yield "For a cost, give the model a `price` in graph-engine.yaml."

@@ -19,6 +19,10 @@ LEFT_OUT = {
 """Why a conversation that was read may not be judged."""
 
 
+def stored_usage_by_judge(outcome: Mapping[str, Any]) -> dict[str, Usage]:
+    return {name: Usage(**usage) for name, usage in outcome.get("usage_by_judge", {}).items()}
+
+
 @dataclass(frozen=True)
 class RunInfo:
     id: str
@@ -37,6 +41,8 @@ class RunInfo:
     """The period, the sampling and the other options that shaped it."""
     failure_details: Mapping[str, str] = field(default_factory=dict)
     """For each cause of failure, what one such call said."""
+    usage_by_judge: Mapping[str, Usage] = field(default_factory=dict)
+    """What each judge's calls to an endpoint took. Finding the asks is under `(asks)`."""
 
     @property
     def embedded(self) -> bool:
@@ -49,6 +55,7 @@ class RunInfo:
             "options": dict(self.options),
             "calls": asdict(self.calls),
             "usage": asdict(self.usage),
+            "usage_by_judge": {name: asdict(usage) for name, usage in self.usage_by_judge.items()},
             "left_out": dict(self.left_out),
             "disagreement": dict(self.disagreement),
             "failures": dict(self.failures),

@@ -14,7 +14,7 @@ from graph_engine.models.usage import Usage
 from graph_engine.options.settings import RateOptions
 from graph_engine.results.judged import read_judged
 from graph_engine.results.result import Result
-from graph_engine.results.run_info import RunInfo
+from graph_engine.results.run_info import RunInfo, stored_usage_by_judge
 from graph_engine.store.database import Store
 from graph_engine.store.runs import RunRecord, find_run, run_graph, verdict_pages
 from graph_engine.tables.columns import (
@@ -70,6 +70,7 @@ def _info(record: RunRecord, failure_details: dict[str, str]) -> RunInfo:
         models=record.setup["models"],
         calls=Calls(**outcome["calls"]),
         usage=Usage(**outcome["usage"]),
+        usage_by_judge=stored_usage_by_judge(outcome),
         left_out=outcome["left_out"],
         disagreement=outcome["disagreement"],
         failures=outcome["failures"],

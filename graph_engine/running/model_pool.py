@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import AsyncExitStack
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any, Self, cast
 
@@ -9,7 +10,7 @@ from graph_engine.batches.chat import BatchChat
 from graph_engine.batches.folder import BatchFolder
 from graph_engine.definitions.criterion import Method, Threshold
 from graph_engine.definitions.judge import Judge
-from graph_engine.errors import InputError, Problem, did_you_mean, refuse
+from graph_engine.errors import InputError, Problem, RunStopped, did_you_mean, refuse
 from graph_engine.judging.assignments import Assignment, Assignments, assign, assign_grader
 from graph_engine.judging.endpoint_model import EndpointModel
 from graph_engine.judging.ignored import ignored_edits
@@ -17,10 +18,11 @@ from graph_engine.judging.model import ChatModel, Model
 from graph_engine.judging.prompts import Templates, own_templates
 from graph_engine.judging.rubrics.grader import Grader, origin_of
 from graph_engine.judging.rules import require_code
+from graph_engine.models.budget import Budget
 from graph_engine.models.chat import Chat
 from graph_engine.models.endpoint import Endpoint
 from graph_engine.models.settings import EndpointSettings, Price
-from graph_engine.models.usage import Budget, Usage
+from graph_engine.models.usage import Usage, dollars
 from graph_engine.options.settings import (
     DEFAULT_STORE,
     EMBEDDED,
@@ -34,14 +36,16 @@ from graph_engine.options.settings import (
 class ModelPool:
     """Use it in `async with`. Its models share one budget."""
 
-    def __init__(self, options: JudgingOptions, templates: Templates | None = None) -> None:
+    def __init__(
+        self, options: JudgingOptions, templates: Templates | None = None, budget: Budget | None = None
+    ) -> None:
         if options.base_url and options.model == EMBEDDED:
             raise refuse("--base-url is given, but the model is `embedded`", "add --model NAME")
         if options.provider != "openai" and options.model == EMBEDDED:
             raise refuse("--provider is given, but the model is `embedded`", "add --model NAME")
         self.options = options
         self.templates = templates or Templates.find()
-        self.budget = Budget(options.max_calls, options.max_tokens)
+        self.budget = budget or budget_of(options)
         self.batch = _batch_folder(options, self.budget) if isinstance(options, BatchOptions) else None
         """Where every endpoint's requests wait, if they are not sent."""
         self._models: dict[str, Model] = {}
@@ -49,7 +53,9 @@ class ModelPool:
     async def __aenter__(self) -> Self:
         return self
 
-    async def __aexit__(self, *_: object) -> None:
+    async def __aexit__(self, _: object, error: BaseException | None, __: object) -> None:
+        if isinstance(error, RunStopped):
+            _add_spending(error, self.budget.bill.total)
         async with AsyncExitStack() as stack:
             if self.batch:
                 stack.callback(self.batch.close)
@@ -86,7 +92,19 @@ class ModelPool:
             raise InputError(*problems)
         return assignments
 
+    def price_problems(self) -> Iterator[Problem]:
+        """What keeps --max-cost from being enforced."""
+        for name, model in self._models.items() if self.options.max_cost is not None else ():
+            if not model.free and (not model.chat or model.chat.endpoint.cost(1, 1) is None):
+                fix = "give it a `price` in graph-engine.yaml, such as {input: 2, output: 8} a million tokens"
+                if not (model.chat and model.chat.endpoint.settings):
+                    fix = "your own model reports no tokens: limit it with `max_calls`"
+                yield Problem(f"--max-cost cannot be kept, since no price is known for `{name}`", fix)
+
     def require_keys(self) -> None:
+        """Raises `InputError` for a missing key, and for a missing price under --max-cost."""
+        if problems := list(self.price_problems()):
+            raise InputError(*problems)
         if self.batch and self._models and not any(isinstance(one, BatchChat) for one in self._endpoints):
             flag = cast(BatchOptions, self.options).batch_flag
             message = f"{flag} is for an endpoint's model, and `{next(iter(self._models))}` is not one"
@@ -166,6 +184,18 @@ class ModelPool:
 
     def _chat(self, settings: EndpointSettings) -> Chat:
         return BatchChat(settings, self.budget, self.batch) if self.batch else Endpoint(settings, self.budget)
+
+
+def budget_of(options: JudgingOptions) -> Budget:
+    return Budget(options.max_calls, options.max_tokens, options.max_cost)
+
+
+def _add_spending(stop: RunStopped, usage: Usage) -> None:
+    stop.usage = asdict(usage)
+    if usage.tokens or usage.unmetered:
+        cost = "" if usage.cost is None else f"{dollars(usage.cost)} on "
+        unknown = f"; requests that reported no usage are not in that: {usage.unmetered:,}"
+        stop.args = (f"{stop}\nit spent {cost}{usage.tokens:,} tokens{unknown if usage.unmetered else ''}",)
 
 
 def _batch_folder(options: BatchOptions, budget: Budget) -> BatchFolder | None:

@@ -11,6 +11,8 @@ from graph_engine.definitions.stored import dump_graph
 from graph_engine.errors import Problem, refuse
 from graph_engine.judging.assignments import Assignments
 from graph_engine.logic.decider import Decider
+from graph_engine.models.bill import Bill
+from graph_engine.models.budget import Budget
 from graph_engine.options.settings import Settings
 from graph_engine.results.gates import require_gates
 from graph_engine.running.executor import open_executor, require_executor
@@ -33,13 +35,14 @@ async def judge_conversations(
     settings: Settings,
     progress: Progress | None = None,
     tag: str | None = None,
+    budget: Budget | None = None,
 ) -> list[str]:
     """Make a run of each graph on the same conversations and snapshots. Returns the runs' ids.
 
     Every graph, model and record is checked before the first call.
     """
     require_executor(store, settings)
-    async with ModelPool(settings) as pool:
+    async with ModelPool(settings, budget=budget) as pool:
         graph_assignments = [
             (decider, assignments_for(decider.graph, pool, settings)) for decider in deciders
         ]
@@ -83,8 +86,10 @@ async def record_runs(
                 subject, setup = _subject(decider.graph), _setup(assignments, pool, settings, tag)
                 ids = (item.conversation.id for item in intake)
                 run = unfinished.enter_context(stored_run(store, subject, setup, ids, len(intake), progress))
+                before = pool.budget.bill.copy()
                 done = await executor.judge(run.id, decider, assignments, intake, run.report)
-                run.outcome = outcome_of(done, intake, [*decider.graph.warnings, *pool.warnings(assignments)])
+                warnings = [*decider.graph.warnings, *pool.warnings(assignments)]
+                run.outcome = outcome_of(done, pool.budget.bill.since(before), intake, warnings)
                 runs.append(run)
                 if not pool.batch:  # In a batch, no run finishes while another waits.
                     unfinished.close()
@@ -101,15 +106,18 @@ def finish_round(pool: ModelPool, runs: Sequence[OpenRun]) -> None:
             run.outcome["warnings"].extend(found)
 
 
-def outcome_of(done: Done, intake: Intake, warnings: Sequence[Problem]) -> dict[str, Any]:
+def outcome_of(done: Done, bill: Bill, intake: Intake, warnings: Sequence[Problem]) -> dict[str, Any]:
     work = done.work
     return {
         "calls": asdict(work.calls),
         "usage": asdict(done.usage),
+        "usage_by_judge": {name: asdict(usage) for name, usage in sorted(bill.judges.items())},
         "left_out": dict(sorted(intake.left_out.items())),
         "disagreement": dict(sorted(work.disagreement.items())),
         "failures": dict(sorted(work.failures.items())),
-        "warnings": [str(warning) for warning in (*warnings, *intake.warnings, *done.warnings)],
+        "warnings": [
+            str(warning) for warning in (*warnings, *intake.warnings, *done.warnings, *bill.warnings())
+        ],
     }
 
 

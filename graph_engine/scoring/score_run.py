@@ -75,7 +75,9 @@ async def score_conversations(
                 pipeline = Pipeline(store, run.id, scorer.assignments, budget, batched=bool(pool.batch))
                 pipeline.on_progress = lambda work: run.report(work.conversations)
                 await pipeline.judge(items)
-                run.outcome = outcome_of(Done(pipeline.work, pool.usage), intake, scorer.warnings)
+                run.outcome = outcome_of(
+                    Done(pipeline.work, pool.usage), pool.budget.bill, intake, scorer.warnings
+                )
                 finish_round(pool, [run])
     return run.id
 

@@ -23,7 +23,7 @@ from graph_engine.judging.calls import Calls
 from graph_engine.judging.rubrics.grade import STATES
 from graph_engine.models.usage import Usage
 from graph_engine.results.judged import read_judged
-from graph_engine.results.run_info import RunInfo
+from graph_engine.results.run_info import RunInfo, stored_usage_by_judge
 from graph_engine.scoring.score_run import SCORE_RUN
 from graph_engine.scoring.scorecard import Scorecard, Status
 from graph_engine.store.database import Store
@@ -221,7 +221,15 @@ def _scores(record: RunRecord, rubric: Rubric, cards: Sequence[Scorecard]) -> Sc
     setup, outcome = record.setup, record.outcome or {}
     spent = Calls(**outcome["calls"]), Usage(**outcome["usage"])
     counts = outcome["left_out"], outcome["disagreement"], outcome["failures"]
-    run = RunInfo(record.id, record.started_at, setup["models"], *spent, *counts, setup["options"])
+    run = RunInfo(
+        record.id,
+        record.started_at,
+        setup["models"],
+        *spent,
+        *counts,
+        setup["options"],
+        usage_by_judge=stored_usage_by_judge(outcome),
+    )
     calibration = setup["calibration"] and CalibrationFile(**setup["calibration"])
     warnings = [*outcome["warnings"], *([_FAILED] if run.calls.failed else [])]
     return Scores(rubric, run, OriginEntry(**setup["origin"]), calibration, cards, warnings)

@@ -10,9 +10,9 @@ from pydantic import Field, PositiveFloat, PositiveInt
 from graph_engine.conversations.native import read_tools
 from graph_engine.definitions.yaml.elements import read_text
 from graph_engine.errors import Location, refuse
+from graph_engine.models.budget import Budget
 from graph_engine.models.endpoint import Endpoint
 from graph_engine.models.settings import EndpointSettings
-from graph_engine.models.usage import Budget
 from graph_engine.options.project import validate
 from graph_engine.options.settings import (
     ContextOptions,

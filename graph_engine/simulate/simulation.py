@@ -10,6 +10,7 @@ from graph_engine.errors import refuse
 from graph_engine.fingerprint import fingerprint
 from graph_engine.judging.descriptions import is_embedded
 from graph_engine.logic.decider import Decider
+from graph_engine.models.budget import Budget
 from graph_engine.options.settings import EMBEDDED
 from graph_engine.running.lifecycle import Progress, stored_run
 from graph_engine.running.model_pool import ModelPool
@@ -39,13 +40,14 @@ async def run_simulation(
     decider: Decider,
     options: SimulationOptions,
     progress: Progress | None,
+    budget: Budget | None = None,
 ) -> Simulation:
     """Every file, model and key is checked before the first message."""
     profile = read_profile(options.profile)
     label, scenarios = read_scenarios(paths, profile)
     plays = plays_of(scenarios, options.repeats)
     async with AsyncExitStack() as stack:
-        pool = await stack.enter_async_context(ModelPool(options, audit_templates()))
+        pool = await stack.enter_async_context(ModelPool(options, audit_templates(), budget))
         user, simulator = _user(options, pool)
         simulator["profile"] = options.profile and f"{profile.name}@{profile.version}"
         assignments = audit_assignments(decider, pool)
@@ -56,6 +58,8 @@ async def run_simulation(
         parts = [[one.model_dump() for one in scenarios], simulator, described, options.repeats]
         subject = Subject(KIND, label, fingerprint(KIND, parts), {})
         resumes, notes = _resumed_attempt(store, subject, options.resume)
+        if options.max_cost is not None and not (isinstance(agent, HttpAgent) and agent.endpoint.cost(1, 1)):
+            notes = [*notes, "--max-cost leaves out what the agent spends, since it has no known price"]
         setup = {"models": {simulator.get("model", simulator["user"]): simulator}, "resumes": resumes}
         ids = (play.id for play in plays)
         with stored_run(store, subject, setup, ids, len(plays), progress, _RESUME) as run:

@@ -4,9 +4,10 @@ from email.utils import formatdate
 import pytest
 
 from graph_engine.errors import RunStopped
+from graph_engine.models.budget import Budget
 from graph_engine.models.prices import Pricer
 from graph_engine.models.settings import EndpointSettings, Price
-from graph_engine.models.usage import Budget, Usage
+from graph_engine.models.usage import Usage
 from tests.support.endpoint import YES, Answer, ask, ask_all, in_turn, number_in, numbered, prompt
 from tests.support.server import Reply, ScriptedServer, error_reply
 

@@ -12,9 +12,10 @@ from graph_engine.batches import submitter
 from graph_engine.batches.chat import BatchChat
 from graph_engine.batches.submitted_folder import SubmittedFolder
 from graph_engine.errors import BatchPending, InputError, RunStopped
+from graph_engine.models.budget import Budget
 from graph_engine.models.endpoint import Endpoint
 from graph_engine.models.settings import EndpointSettings
-from graph_engine.models.usage import Budget, CallFailed
+from graph_engine.models.usage import CallFailed
 from tests.support.batch_server import EXPIRED, PROVIDERS, BatchServer
 from tests.support.endpoint import YES, Answer, number_in, numbered, settings_for
 from tests.support.measuring import POLITE_AND_DONE, as_marked, chat, write, write_conversations

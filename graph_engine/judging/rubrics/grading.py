@@ -103,7 +103,8 @@ class Grading:
 
     async def _put(self, asking: _Asking, query: Query, key: str) -> Reply | CallFailed:
         # Requests sent together all miss the provider's cache, so the first with each prefix goes alone.
-        prefix = (asking.model, query.view.judge_input.conversation.digest)
+        digest, grader = query.view.judge_input.conversation.digest, asking.grader
+        prefix = (asking.model, digest, grader.schema(query.step), grader.criterion.evidence)
         async with self._locks[prefix]:
             if prefix not in self._sent_prefixes:
                 self._sent_prefixes.add(prefix)

@@ -12,7 +12,8 @@ from math import ceil
 from graph_engine.errors import GraphEngineError, InputError, Problem, RunStopped, refuse
 from graph_engine.judging.assignments import Assignments
 from graph_engine.logic.decider import Decider
-from graph_engine.models.usage import Usage
+from graph_engine.models.bill import Bill
+from graph_engine.models.usage import Usage, dollars
 from graph_engine.options.settings import Settings
 from graph_engine.running.intake import Intake, ReadyConversation
 from graph_engine.running.model_pool import ModelPool
@@ -29,7 +30,7 @@ _WORKERS = 2
 _CHUNK = 64
 _CHUNKS_EACH = 2  # While one drains, the next keeps the endpoint busy.
 _MOST_LOSSES = 3
-_SPENT = re.compile(r"^the budget of [\d,]+ (calls|tokens)")
+_SPENT = re.compile(r"^the budget of (?:[\d,]+ (calls|tokens)|\$[\d,.]+)")
 
 
 @asynccontextmanager
@@ -46,12 +47,14 @@ async def on_ray(
     settings = settings.model_copy(update={"store": store.location})
     with cluster(settings.ray_address, workers):
         handles = [WorkerHandle(share_of(settings, index, workers)) for index in range(workers)]
+        executor = _RayExecutor(store, pool, settings, handles)
         try:
-            yield _RayExecutor(store, pool, settings, handles)
+            yield executor
         finally:
             try:
                 await stop_all(handles, at_once=True)
             finally:
+                executor.gather_bills()
                 for handle in handles:
                     handle.dismiss()
 
@@ -81,14 +84,19 @@ class _RayExecutor:
         work = await _Dispatch(self, job, Chunks(intake, self._chunk_size(assignments, intake))).finish(
             on_progress
         )
+        self.gather_bills()
         warnings = (_undercount(len(self.lost) - lost),) if len(self.lost) > lost else ()
         return Done(work, self.usage.since(before), warnings)
+
+    def gather_bills(self) -> None:
+        self.pool.budget.bill = sum((handle.bill for handle in (*self.handles, *self.lost)), Bill())
 
     def replace(self, handle: WorkerHandle) -> None:
         if handle in self.handles:
             handle.dismiss()
             self.lost.append(handle)
-            self.handles[self.handles.index(handle)] = WorkerHandle(left_of(handle.share, handle.usage))
+            left = left_of(handle.share, handle.usage, handle.dollars)
+            self.handles[self.handles.index(handle)] = WorkerHandle(left)
 
     def _chunk_size(self, assignments: Assignments, intake: Intake) -> int:
         """Enough to fill a worker's requests, and few enough that every worker gets some."""
@@ -169,8 +177,9 @@ class _Dispatch:
             raise error
         handle.has_budget = False
         if not any(other.has_budget for other in self._executor.handles):
-            whole = getattr(self._executor.settings, f"max_{spent[1]}")
-            raise RunStopped(_SPENT.sub(f"the budget of {whole:,} {spent[1]}", str(error)))
+            whole = getattr(self._executor.settings, f"max_{spent[1] or 'cost'}")
+            limit = f"{whole:,} {spent[1]}" if spent[1] else f"{dollars(whole)}, shared among the workers,"
+            raise RunStopped(_SPENT.sub(f"the budget of {limit}", str(error)))
 
     def _count_loss(self, items: list[ReadyConversation]) -> None:
         self._losses.update(item.conversation.id for item in items)

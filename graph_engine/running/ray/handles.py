@@ -10,6 +10,7 @@ import ray
 from ray.exceptions import RayActorError
 
 from graph_engine.errors import RunStopped, refuse
+from graph_engine.models.bill import Bill
 from graph_engine.models.usage import Usage
 from graph_engine.options.settings import Settings
 from graph_engine.running.intake import ReadyConversation
@@ -26,7 +27,7 @@ class WorkerHandle:
 
     def __init__(self, share: Settings) -> None:
         self.share = share
-        self.usage = Usage()
+        self.usage, self.bill, self.dollars = Usage(), Bill(), 0.0
         self.work: dict[int, Work] = {}
         """For each chunk that it holds."""
         self.has_budget = True
@@ -48,7 +49,7 @@ class WorkerHandle:
         with suppress(RayActorError, TimeoutError):
             if self._started:
                 async with asyncio.timeout(_LAST_WRITE_SECONDS if at_once else None):
-                    await self._actor.stop.remote(at_once=at_once)
+                    self._note(await self._actor.stop.remote(at_once=at_once))
 
     def dismiss(self) -> None:
         self._listening.cancel()
@@ -75,7 +76,9 @@ class WorkerHandle:
 
     def _note(self, report: Report) -> None:
         # Reports can overtake one another.
-        self.usage = max(report.usage, self.usage, key=attrgetter("requests", "tokens", "unmetered"))
+        progress = attrgetter("requests", "tokens", "unmetered")
+        if progress(report.usage) >= progress(self.usage):
+            self.usage, self.bill, self.dollars = report.usage, report.bill, report.dollars
         self.work.update((number, work) for number, work in report.work.items() if number in self.work)
 
 

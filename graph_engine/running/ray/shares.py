@@ -13,16 +13,21 @@ Options = TypeVar("Options", bound=ModelOptions)
 
 def share_of(settings: Settings, index: int, workers: int) -> Settings:
     models = {name: _model_share(options, index, workers) for name, options in settings.models.items()}
-    budget = {name: _part(limit, index, workers) for name, limit in _budget(settings).items()}
+    budget: dict[str, float] = {
+        name: _part(limit, index, workers) for name, limit in _budget(settings).items()
+    }
+    if settings.max_cost is not None:
+        budget["max_cost"] = settings.max_cost / workers
     return _model_share(settings, index, workers).model_copy(update={"models": models, **budget})
 
 
-def left_of(share: Settings, used: Usage) -> Settings:
+def left_of(share: Settings, used: Usage, dollars: float) -> Settings:
     """What a worker leaves to the one that takes its place."""
     spent = {"max_calls": used.requests, "max_tokens": used.tokens}
-    return share.model_copy(
-        update={name: max(0, most - spent[name]) for name, most in _budget(share).items()}
-    )
+    left: dict[str, float] = {name: max(0, most - spent[name]) for name, most in _budget(share).items()}
+    if share.max_cost is not None:
+        left["max_cost"] = max(0, share.max_cost - dollars)
+    return share.model_copy(update=left)
 
 
 def _budget(settings: Settings) -> dict[str, int]:

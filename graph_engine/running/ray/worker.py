@@ -6,7 +6,7 @@ import sys
 import sysconfig
 from collections.abc import Mapping
 from contextlib import AsyncExitStack, ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from importlib.metadata import version
 
 from ray import cloudpickle
@@ -18,6 +18,7 @@ from graph_engine.judging.model import ChatModel
 from graph_engine.judging.prompts import Templates
 from graph_engine.judging.rules import Rule, register_rule, registered_rules
 from graph_engine.logic.decider import Decider
+from graph_engine.models.bill import Bill
 from graph_engine.models.usage import Usage
 from graph_engine.options.settings import Settings
 from graph_engine.running.intake import ReadyConversation
@@ -47,6 +48,9 @@ class Report:
     work: Mapping[int, Work]
     """By the number of the chunk."""
     error: GraphEngineError | None = None
+    bill: Bill = field(default_factory=Bill)
+    dollars: float = 0
+    """What counts against its share of --max-cost, with the calls in flight."""
 
 
 def job_for(run: str, graph: Graph, assignments: Assignments, templates: Templates) -> Job:
@@ -82,13 +86,13 @@ class Worker:
                 self._prepare(settings, job)
                 await self._judge(number, items, work, settings.evidence_budget)
         except GraphEngineError as error:
-            return Report(self._usage, {number: work}, error)
-        return Report(self._usage, {number: work})
+            return self._report({number: work}, error)
+        return self._report({number: work})
 
     async def report(self) -> Report:
-        return Report(self._usage, {number: pipeline.work for number, (pipeline, _) in self._chunks.items()})
+        return self._report({number: pipeline.work for number, (pipeline, _) in self._chunks.items()})
 
-    async def stop(self, *, at_once: bool) -> None:
+    async def stop(self, *, at_once: bool) -> Report:
         """Send no more requests. Those in flight finish, unless `at_once`."""
         self._stopping = True
         for model in endpoint_models(self._assignments):
@@ -98,10 +102,12 @@ class Worker:
             task.cancel()
         await asyncio.gather(*tasks, return_exceptions=True)
         await self._stack.aclose()
+        return self._report({})
 
-    @property
-    def _usage(self) -> Usage:
-        return self._pool.usage if self._pool else Usage()
+    def _report(self, work: Mapping[int, Work], error: GraphEngineError | None = None) -> Report:
+        if not self._pool:
+            return Report(Usage(), work, error)
+        return Report(self._pool.usage, work, error, self._pool.budget.bill.copy(), self._pool.budget.cost)
 
     def _prepare(self, settings: Settings, job: Job) -> None:
         if self._run == job.run:

@@ -1,0 +1,94 @@
+"""The input cost of `support_outcomes` on `airline` at list prices, over one uncached prompt a judge.
+
+python -m tests.benchmarks.input_cost
+"""
+
+import tempfile
+from random import Random
+
+import graph_engine
+from graph_engine.errors import BatchPending
+from graph_engine.models.prices import Pricer
+from graph_engine.models.settings import EndpointSettings
+from tests.benchmarks.rig import AIRLINE, NO_DATA
+from tests.support.batches import requests_in, results_for, save_results
+from tests.support.measuring import question_of, verdict, wants_asks
+from tests.support.prefixes import Biller
+from tests.support.server import prompt_text
+
+MODELS = ("gpt-6-sol", "gpt-6.2-sol")
+"""Both charge 1.25 times the input price to write. Reading costs 0.1 of it on one, and 0.05 on the other."""
+
+
+def script(body):
+    if not wants_asks(body):
+        return verdict(True)
+    count = Random(prompt_text(body)).randint(1, 3)
+    return {"asks": [{"text": f"Ask {number}", "turn": 1} for number in range(count)]}
+
+
+def rounds_of(graph):
+    """The bodies that each round of a batch would send."""
+    rounds = []
+    with tempfile.TemporaryDirectory() as scratch:
+        options = {"model": MODELS[0], "store": f"{scratch}/store.db", "batch_dir": f"{scratch}/batch"}
+        while True:
+            try:
+                graph_engine.run(graph, AIRLINE / "conversations.jsonl", context=AIRLINE / "context", **options)
+            except BatchPending as waiting:
+                rounds.append([request["body"] for request in requests_in(waiting.requests)])
+                save_results(options["batch_dir"], results_for(waiting.requests, script))
+            else:
+                return rounds
+
+
+def usages(rounds, hits=1.0):
+    """No cache lasts from one round to the next. A request finds what it holds with the chance `hits`."""
+    chance, found = Random(0), []
+    for bodies in rounds:
+        biller = Biller()
+        for body in bodies:
+            found.append((biller if chance.random() < hits else Biller()).usage(body))
+            biller.hold(body)
+    return found
+
+
+def input_cost(model, usages, *, batch):
+    pricer = Pricer(EndpointSettings(model, "https://api.openai.com/v1"), batch=batch)
+    return sum(pricer.read({"usage": usage | {"completion_tokens": 0}}).cost for usage in usages)
+
+
+def uncached(bodies):
+    return [{"prompt_tokens": Biller().usage(body)["prompt_tokens"]} for body in bodies]
+
+
+def measure(graph):
+    rounds = rounds_of(graph)
+    bodies = [body for one in rounds for body in one]
+    judged = (body for body in bodies if not wants_asks(body))
+    one_each = {(body["messages"][1]["content"][0]["text"], question_of(body)): body for body in judged}
+    ways = {
+        "every request, uncached": (uncached(bodies), False),
+        "live, cached": (usages([bodies]), False),
+        "batch, every repeat cached": (usages(rounds), True),
+        "batch, half of the repeats cached": (usages(rounds, 0.5), True),
+        "batch, no repeat cached": (usages(rounds, 0), True),
+    }
+    print(f"{graph}: {len(bodies):,} requests, for {len(one_each):,} verdicts")
+    for model in MODELS:
+        base = input_cost(model, uncached(one_each.values()), batch=False)
+        print(f"  {model}: one uncached prompt a judge costs ${base:.2f}")
+        for way, (billed, batch) in ways.items():
+            print(f"    {way}: {input_cost(model, billed, batch=batch) / base:.3f}")
+
+
+def main():
+    if not AIRLINE.is_dir():
+        print(NO_DATA)
+        return
+    for graph in ("support_outcomes@1", "support_outcomes@3"):
+        measure(graph)
+
+
+if __name__ == "__main__":
+    main()
