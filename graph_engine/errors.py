@@ -71,6 +71,9 @@ class InputError(GraphEngineError):
 class RunStopped(GraphEngineError):
     """Judging cannot go on (a bad key, no quota, a spent budget). What was judged so far is kept."""
 
+    usage: Mapping[str, Any] | None = None
+    """What was spent before the stop, with the keys of a run's `usage`."""
+
 
 class BatchPending(GraphEngineError):
     """Requests wait in files. The answers so far are stored, and the same call goes on from them."""

@@ -150,6 +150,7 @@ def _errors_printed(as_json: bool) -> Iterator[None]:
                     "error": message,
                     "problems": [problem.to_dict() for problem in problems],
                     "resumable": stopped,
+                    **({"usage": error.usage} if isinstance(error, RunStopped) else {}),
                 }
             )
         raise typer.Exit(Status.INTERRUPTED if interrupted else Status.BAD_INPUT) from None

@@ -89,6 +89,7 @@ class ModelKeywords(ModelChoiceKeywords, total=False):
     price: Mapping[str, float] | None
     max_calls: int | None
     max_tokens: int | None
+    max_cost: float | None
 
 
 class JudgingKeywords(ModelKeywords, total=False):

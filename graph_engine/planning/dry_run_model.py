@@ -132,6 +132,8 @@ def dry_run_models(
 
 def with_models(assignments: Assignments, models: Mapping[str, DryRunModel]) -> Assignments:
     return {
-        name: replace(one, voters=tuple(replace(voter, model=models[voter.model.name]) for voter in one.voters))
+        name: replace(
+            one, voters=tuple(replace(voter, model=models[voter.model.name]) for voter in one.voters)
+        )
         for name, one in assignments.items()
     }

@@ -174,7 +174,11 @@ class DryRun:
     def plan(self, graphs: tuple[Graph | Rubric, ...], intake: Intake, warnings: Sequence[Problem]) -> Plan:
         guessed = any(model.guessed_relevance for model in self._dry_run_models.values())
         lazy, distinct = self._settings.lazy, tuple(dict.fromkeys(map(str, warnings)))
-        money = self._quotes(), bool(self._settings.batch or self._settings.batch_dir), self._settings.max_cost
+        money = (
+            self._quotes(),
+            bool(self._settings.batch or self._settings.batch_dir),
+            self._settings.max_cost,
+        )
         return Plan(graphs, len(intake), dict(intake.left_out), self.needs, lazy, distinct, guessed, *money)
 
     async def judge(self, intake: Intake, store: Store, holder: Store, progress: Progress | None) -> None:

@@ -7,8 +7,8 @@ from rich.padding import Padding
 
 from graph_engine.planning.dry_run_model import ASKS_GUESSED, Need
 from graph_engine.planning.lazy_guess import CHANCE_OF_NO
-from graph_engine.planning.quotes import REPLY_TOKENS
 from graph_engine.planning.plan import Plan
+from graph_engine.planning.quotes import REPLY_TOKENS
 from graph_engine.report.authoring import graph_title
 from graph_engine.report.notes import dollars
 from graph_engine.report.text import counted, grid, text
@@ -29,7 +29,13 @@ def show_plan(plan: Plan) -> Group:
     table = (
         [Padding(grid(rows, _COLUMNS, right=range(1, len(_COLUMNS))), (1, 0), expand=False)] if rows else []
     )
-    return Group(text(title, "bold"), text(_summary(plan)), *table, *_money(plan), *(text(n, "dim") for n in _notes(plan)))
+    return Group(
+        text(title, "bold"),
+        text(_summary(plan)),
+        *table,
+        *_money(plan),
+        *(text(n, "dim") for n in _notes(plan)),
+    )
 
 
 def _money(plan: Plan) -> Iterator[RenderableType]:

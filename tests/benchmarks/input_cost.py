@@ -34,7 +34,9 @@ def rounds_of(graph):
         options = {"model": MODELS[0], "store": f"{scratch}/store.db", "batch_dir": f"{scratch}/batch"}
         while True:
             try:
-                graph_engine.run(graph, AIRLINE / "conversations.jsonl", context=AIRLINE / "context", **options)
+                graph_engine.run(
+                    graph, AIRLINE / "conversations.jsonl", context=AIRLINE / "context", **options
+                )
             except BatchPending as waiting:
                 rounds.append([request["body"] for request in requests_in(waiting.requests)])
                 save_results(options["batch_dir"], results_for(waiting.requests, script))

@@ -176,7 +176,9 @@ def test_severity_comes_through_a_batch(run):
 
 
 def test_a_budget_limits_each_round(run):
-    assert "left for a later round by --max-calls, --max-tokens or --max-cost: 2" in run("--max-calls", 4).stderr
+    assert (
+        "left for a later round by --max-calls, --max-tokens or --max-cost: 2" in run("--max-calls", 4).stderr
+    )
     rounds, finished = to_the_end(lambda: run("--max-calls", 4))
     assert rounds == [4, 2] and states(finished) == STATES
 
