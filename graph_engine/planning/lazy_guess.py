@@ -22,7 +22,7 @@ CONVERSATIONS_TRIED = 100
 
 
 class LazyGuess:
-    """It follows a full dry run, whose models are `full`, through its first conversations that need a call."""
+    """It follows the models of a `full` dry run through the first conversations that need a call."""
 
     def __init__(
         self, judgings: Sequence[tuple[Decider | None, Assignments]], full: Mapping[str, DryRunModel]

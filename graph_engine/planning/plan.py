@@ -35,6 +35,9 @@ from graph_engine.scoring.scorer import Scorer, ScoreSettings
 from graph_engine.store.answers import AnswerCache, stored_answers
 from graph_engine.store.database import Store
 
+SPARE = 0.1
+"""The share of a budget that a sample leaves unspent, since its tokens are estimated."""
+
 _BATCH = 64
 
 
@@ -52,6 +55,8 @@ class Plan:
     """For `live`, `lazy`, `batch` and `lazy_batch`. Empty where there is nothing to pay, or no price."""
     batch: bool = False
     max_cost: float | None = None
+    headroom: float = 0
+    """The part of `max_cost` that a run cannot use, since each call is allowed more than it costs."""
 
     @property
     def budget(self) -> dict[str, Any] | None:
@@ -59,9 +64,9 @@ class Plan:
         way = "_".join(["lazy"] * (self.lazy and "lazy" in self.costs) + ["batch"] * self.batch) or "live"
         if self.max_cost is None or way not in self.costs:
             return None
-        quote = self.costs[way]
+        quote, usable = self.costs[way], max(0, self.max_cost * (1 - SPARE) - self.headroom)
         cached, missed = (
-            int(self.conversations * min(1, self.max_cost / cost if cost else 1))
+            int(self.conversations * min(1, usable / cost if cost else 1))
             for cost in (quote.cached, quote.missed)
         )
         # A batch's cache is not promised.
@@ -174,12 +179,14 @@ class DryRun:
     def plan(self, graphs: tuple[Graph | Rubric, ...], intake: Intake, warnings: Sequence[Problem]) -> Plan:
         guessed = any(model.guessed_relevance for model in self._dry_run_models.values())
         lazy, distinct = self._settings.lazy, tuple(dict.fromkeys(map(str, warnings)))
-        money = (
-            self._quotes(),
-            bool(self._settings.batch or self._settings.batch_dir),
-            self._settings.max_cost,
+        quoters = (model.quoter for model in self._dry_run_models.values())
+        return Plan(
+            *(graphs, len(intake), dict(intake.left_out), self.needs, lazy, distinct, guessed),
+            costs=self._quotes(),
+            batch=self._settings.batch or bool(self._settings.batch_dir),
+            max_cost=self._settings.max_cost,
+            headroom=max((quoter.headroom for quoter in quoters if quoter), default=0),
         )
-        return Plan(graphs, len(intake), dict(intake.left_out), self.needs, lazy, distinct, guessed, *money)
 
     async def judge(self, intake: Intake, store: Store, holder: Store, progress: Progress | None) -> None:
         store.require_room_for(item.conversation.id for item in intake)

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Hashable, Iterable
 from dataclasses import astuple, dataclass
 
+from graph_engine.models.allowance import Allowance
 from graph_engine.models.caching import PrefixCache
 from graph_engine.models.prices import Pricer
 from graph_engine.models.settings import EndpointSettings, Prompt
@@ -36,17 +37,23 @@ class Quoter:
     def __init__(self, settings: EndpointSettings) -> None:
         self._settings = settings
         self._cache = PrefixCache(settings)
-        self._calls = self._sent = self._cacheable = 0
+        self._calls = self._sent = self._cacheable = self._longest = 0
         self._read: Counter[bool] = Counter()
 
     def add(self, prompt: Prompt, schema: Hashable, *, second_round: bool = False) -> None:
         self._calls += 1
         self._sent += prompt.estimated_tokens
+        self._longest = max(self._longest, prompt.estimated_tokens)
         self._cacheable += self._cache.cacheable(prompt)
         # A cache does not last from one round of a batch to the next.
         for batch, scope in ((False, schema), (True, (schema, second_round))):
             self._read[batch] += self._cache.read(prompt, scope)
             self._cache.write(prompt, scope)
+
+    @property
+    def headroom(self) -> float:
+        """What must be left of a budget for its longest call to start."""
+        return Allowance(self._settings).dollars(self._longest)
 
     def quote(self, *, batch: bool) -> Quote:
         """For a model with a price."""

@@ -7,7 +7,7 @@ from rich.padding import Padding
 
 from graph_engine.planning.dry_run_model import ASKS_GUESSED, Need
 from graph_engine.planning.lazy_guess import CHANCE_OF_NO
-from graph_engine.planning.plan import Plan
+from graph_engine.planning.plan import SPARE, Plan
 from graph_engine.planning.quotes import REPLY_TOKENS
 from graph_engine.report.authoring import graph_title
 from graph_engine.report.notes import dollars
@@ -88,8 +88,10 @@ def _notes(plan: Plan) -> Iterator[str]:
             "and no reasoning tokens or retries. A model's cost has no cache discount."
         )
     if plan.costs:
-        yield "With caching, every repeat of a long prefix is read from the cache. A miss pays any fee to write."
+        yield "With caching, each repeat of a long prefix is read from the cache. A miss pays any write fee."
         yield "A batch's cache is not promised. A `price` of your own is used for batches as it is."
+    if plan.budget:
+        yield f"What the budget buys is at the average cost of a conversation, with {SPARE:.0%} to spare."
     if "lazy" in plan.costs:
         yield f"The rows for --lazy are a guess, in which each judge says no {CHANCE_OF_NO:.0%} of the time."
     if total.cost is None:

@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 from random import Random
 
 import pytest
@@ -73,7 +74,7 @@ def test_a_lazy_plan_is_near_the_bill_when_judges_answer_as_it_assumes(cli):
 
 def test_the_plan_of_a_batch_is_the_list_price_of_its_request_files(cli):
     words = [*files(), "--model", "gpt-6-sol", "--json"]  # It lists at PRICE.
-    write("graph-engine.yaml", "")
+    Path("graph-engine.yaml").unlink()
     plan, biller, billed = cli("plan", *words).data, Biller(), []
     for request in requests_in(cli("run", *words, "--batch-dir", "batch").data["requests"]):
         billed.append(biller.usage(request["body"]))
@@ -86,7 +87,7 @@ def test_the_sample_that_a_budget_buys_fits_it_and_a_larger_one_does_not(cli, pr
     sample = cli("plan", *words, "--json").data["budget"]["sample"]
     assert f"--sample {sample}" in cli("plan", *words).stdout
     assert cli("run", *words, "--sample", sample).status == 0
-    assert cli("run", *words, "--sample", sample + 2, "--store", "other.db").status == 2
+    assert cli("run", *words, "--sample", sample + 3, "--store", "other.db").status == 2
 
 
 def test_a_budget_holds_with_calls_in_flight_and_resuming_pays_for_nothing_twice(cli, provider):
@@ -139,7 +140,7 @@ def test_a_budget_needs_a_price_and_stops_every_command(cli, provider, command):
     files(2)
     words = [*command.split(), *on(provider), "--max-cost", 0.03]
     assert "--max-cost" in cli(*words, "--max-cost", 0).stderr
-    write("graph-engine.yaml", "")
+    Path("graph-engine.yaml").unlink()
     assert "no price is known for `scripted`" in cli(*words).stderr
     assert not provider.requests
 

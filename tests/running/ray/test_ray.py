@@ -24,7 +24,7 @@ from graph_engine.store.runs import list_runs
 from tests.support.measuring import POLITE_AND_DONE, as_marked, chat, on, write, write_conversations
 from tests.support.postgres import database, execute
 from tests.support.providers import ProviderServer
-from tests.support.server import ScriptedServer, error_reply, prompt_text
+from tests.support.server import Reply, ScriptedServer, error_reply, prompt_text
 
 pytestmark = pytest.mark.xdist_group("ray")
 
@@ -152,6 +152,19 @@ def test_the_whole_budget_is_spent_and_no_more_and_the_run_goes_on_from_there(cl
         result = graph_engine.run(graph, conversations, progress=lambda *at: seen.append(at), **options)
     assert (result.run.calls.made, result.run.calls.reused, len(server.requests)) == (39, 41, 60)
     assert (seen[0], seen[-1]) == ((0, 40), (40, 40))
+
+
+def test_workers_keep_to_one_budget_in_dollars_and_their_bills_add_up(cli):
+    usage = {"prompt_tokens": 1000, "completion_tokens": 100}  # A cent.
+    write("graph-engine.yaml", "price: {input: 10, output: 0}")
+    with ScriptedServer(lambda body: Reply(content=as_marked(body), usage=usage), delay=0.01) as server:
+        run = ("run", *files(40), *on(server), *ON_RAY, "--json", "--max-cost")
+        stopped, asked = cli(*run, 0.3), len(server.requests)
+        by_judge = cli(*run, 1).data["usage_by_judge"]
+    assert 26 <= asked <= 30
+    assert "the budget of $0.30" in stopped.stderr
+    assert stopped.data["usage"]["cost"] == pytest.approx(asked / 100)
+    assert sum(one["cost"] for one in by_judge.values()) == pytest.approx((80 - asked) / 100)
 
 
 def test_a_refused_key_stops_every_worker_and_keeps_what_they_were_answered(cli, logs):
