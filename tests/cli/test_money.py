@@ -87,7 +87,8 @@ def test_the_sample_that_a_budget_buys_fits_it_and_a_larger_one_does_not(cli, pr
     sample = cli("plan", *words, "--json").data["budget"]["sample"]
     assert f"--sample {sample}" in cli("plan", *words).stdout
     assert cli("run", *words, "--sample", sample).status == 0
-    assert cli("run", *words, "--sample", sample + 3, "--store", "other.db").status == 2
+    with BillingServer(as_marked) as with_empty_cache:
+        assert cli("run", *words, *on(with_empty_cache), "--sample", sample + 3).status == 2
 
 
 def test_a_budget_holds_with_calls_in_flight_and_resuming_pays_for_nothing_twice(cli, provider):
