@@ -12,7 +12,7 @@ from graph_engine.judging.judge_input import Ask, JudgeInput
 _MEDIA = {kind: Attachment(kind) for kind in ("image", "audio", "video", "file")}
 
 
-def case_of(example: Example) -> JudgeInput:
+def input_of(example: Example) -> JudgeInput:
     passages = (*_passages("procedures", example.procedures), *_passages("info", example.facts))
     evidence = Evidence("example", passages, kinds=frozenset(passage.kind for passage in passages))
     conversation = Conversation(
@@ -23,7 +23,7 @@ def case_of(example: Example) -> JudgeInput:
 
 def ask_of(example: Example) -> Ask | None:
     """The ask that the example's label is about, placed at the customer's first turn."""
-    first = next((number for number, _ in case_of(example).conversation.said_by(Role.CUSTOMER)), 1)
+    first = next((number for number, _ in input_of(example).conversation.said_by(Role.CUSTOMER)), 1)
     return Ask(example.ask, first) if example.ask else None
 
 

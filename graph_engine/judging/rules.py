@@ -12,9 +12,9 @@ from graph_engine.definitions.judge import Judge
 from graph_engine.errors import Problem, did_you_mean, refuse
 from graph_engine.judging.assertions.compiling import compiled
 from graph_engine.judging.assertions.deciding import decide_assertion
-from graph_engine.judging.embedded.calls import calls_of
 from graph_engine.judging.judge_input import JudgeInput
 from graph_engine.judging.references import reference_for
+from graph_engine.judging.tool_calls import calls_of
 from graph_engine.resources import SHIPPED
 from graph_engine.verdict import SEVERITY_WORDS, VERDICT_WORDS, Judgment, Verdict, severity_column
 

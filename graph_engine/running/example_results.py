@@ -9,7 +9,7 @@ from graph_engine.errors import Problem
 from graph_engine.judging.assignments import Assignment, Voter
 from graph_engine.judging.calls import Calls
 from graph_engine.judging.conversation_judging import ConversationJudging, verdict_key
-from graph_engine.judging.examples import ask_of, case_of
+from graph_engine.judging.examples import ask_of, input_of
 from graph_engine.judging.judge_input import Ask, Question
 from graph_engine.judging.model import together
 from graph_engine.options.settings import JudgingOptions
@@ -102,7 +102,7 @@ def _with_examples_read(judge: Judge) -> Judge:
 
 
 async def _try(assignment: Assignment, example: Example, recorder: Recorder, calls: Calls) -> ExampleResult:
-    judge_input, assignment = case_of(example), _leaving_out(assignment, example)
+    judge_input, assignment = input_of(example), _leaving_out(assignment, example)
     cache = await recorder.read_cache(judge_input.conversation.digest)
     ask = ask_of(example) if assignment.judge.per_ask else None
     assignments = {"": replace(assignment, asks_identity=None) if ask else assignment}

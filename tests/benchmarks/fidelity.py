@@ -17,7 +17,7 @@ from graph_engine.conversations.readers.read import read_conversations
 from graph_engine.definitions.loading.load import load_judge
 from graph_engine.judging.eligibility import observed, ruled_out
 from graph_engine.judging.embedded.model import Embedded
-from graph_engine.judging.examples import ask_of, case_of
+from graph_engine.judging.examples import ask_of, input_of
 from graph_engine.judging.judge_input import Question
 from graph_engine.models.encoder import Encoder
 from graph_engine.resources import EXAMPLE
@@ -158,7 +158,7 @@ def measure_held_out(scratch):
 
 def left_out_verdict(model, judge, place):
     example = judge.examples[place]
-    case, others = case_of(example), judge.examples[:place] + judge.examples[place + 1 :]
+    case, others = input_of(example), judge.examples[:place] + judge.examples[place + 1 :]
     by_code = ruled_out(judge.requires, observed(case), case.conversation.scope)
     return (by_code or model.answer(case, Question(replace(judge, examples=others), ask_of(example)))).verdict
 

@@ -7,7 +7,7 @@ import graph_engine
 from graph_engine.conversations.native import from_record, to_record
 from graph_engine.conversations.readers.read import read_conversations
 from graph_engine.errors import Problem
-from graph_engine.judging.embedded.calls import Call, calls_of
+from graph_engine.judging.tool_calls import Call, calls_of
 from tests.support.embedded import verdict
 from tests.support.measuring import write, write_conversations
 

@@ -6,7 +6,7 @@ from functools import cache
 from graph_engine.definitions.judge import Example
 from graph_engine.definitions.loading.load import load_judge
 from graph_engine.judging.embedded.model import Embedded
-from graph_engine.judging.examples import case_of
+from graph_engine.judging.examples import input_of
 from graph_engine.judging.judge_input import Question
 from graph_engine.models.encoder import Encoder
 
@@ -17,7 +17,7 @@ shipped = cache(load_judge)
 def case(*lines, facts="", procedures="", **conversation):
     """Each line is `speaker: text`, with the speakers of a judge's examples."""
     turns = tuple(tuple(line.split(": ", 1)) for line in lines)
-    made = case_of(Example(True, turns, facts, procedures))
+    made = input_of(Example(True, turns, facts, procedures))
     return replace(made, conversation=replace(made.conversation, **conversation))
 
 

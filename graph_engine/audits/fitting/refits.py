@@ -10,7 +10,7 @@ from graph_engine.audits.example_turns import example_turns
 from graph_engine.audits.fitting.training_data import FOLDS, TrainingExample, folds_of
 from graph_engine.definitions.judge import Example
 from graph_engine.judging.embedded.head import READS, Head
-from graph_engine.judging.examples import case_of
+from graph_engine.judging.examples import input_of
 from graph_engine.models.encoder import Encoder
 
 HEAD_THRESHOLD = 0.5
@@ -60,7 +60,7 @@ def _fit_head(
     training_data: Sequence[TrainingExample], own: Sequence[Example], reads: str, encoder: Encoder
 ) -> Predictor:
     examples = [*own, *_examples(training_data)]
-    texts = [READS[reads](case_of(example).conversation) for example in examples]
+    texts = [READS[reads](input_of(example).conversation) for example in examples]
     head = Head(encoder, texts, [example.verdict for example in examples])
 
     def predict(labelled: TrainingExample) -> bool:

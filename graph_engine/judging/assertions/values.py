@@ -6,8 +6,8 @@ from typing import Any
 from graph_engine.conversations.transcript import Conversation
 from graph_engine.conversations.values import clean, decoded
 from graph_engine.definitions.assertion import Assertion
-from graph_engine.judging.embedded.calls import Call, calls_of
 from graph_engine.judging.judge_input import JudgeInput
+from graph_engine.judging.tool_calls import Call, calls_of
 
 
 def values_for(assertion: Assertion, judge_input: JudgeInput) -> dict[str, Any]:

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 
 from graph_engine.conversations.transcript import Role, Turn
-from graph_engine.judging.embedded.calls import Call, json_fields
 from graph_engine.judging.embedded.figures import DATE, TIME, figures, squashed
 from graph_engine.judging.embedded.parsed_input import ParsedInput, Task, no, yes
 from graph_engine.judging.embedded.speech import Act, Sentence
 from graph_engine.judging.embedded.timeline import NEARBY
+from graph_engine.judging.tool_calls import Call, json_fields
 from graph_engine.text import cues
 from graph_engine.text.english import quote, stem, subject, words
 from graph_engine.verdict import Judgment

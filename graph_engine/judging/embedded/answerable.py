@@ -1,11 +1,11 @@
 """Whether the business supplied what an ask needed, and whether any business could have."""
 
-from graph_engine.judging.embedded.calls import Call
 from graph_engine.judging.embedded.exact import KnownFigures
 from graph_engine.judging.embedded.figures import BARE, figures
 from graph_engine.judging.embedded.parsed_input import ParsedInput, Task, doubted, titled
 from graph_engine.judging.embedded.speech import Act, Sentence
 from graph_engine.judging.judge_input import Ask
+from graph_engine.judging.tool_calls import Call
 from graph_engine.text import cues
 from graph_engine.text.english import quote, subject, words
 from graph_engine.verdict import Judgment

@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from functools import cached_property
 
 from graph_engine.conversations.transcript import Conversation, Role
-from graph_engine.judging.embedded.calls import Call
 from graph_engine.judging.embedded.figures import (
     BARE,
     CODE,
@@ -16,6 +15,7 @@ from graph_engine.judging.embedded.figures import (
     figures,
     squashed,
 )
+from graph_engine.judging.tool_calls import Call
 
 
 class Heard:

@@ -14,7 +14,7 @@ from graph_engine.judging.embedded.head import FEWEST_EXAMPLES, READS, Head
 from graph_engine.judging.embedded.methods import METHODS, Method
 from graph_engine.judging.embedded.parsed_input import ParsedInput, Task, cannot_tell
 from graph_engine.judging.embedded.source_identity import source_identity
-from graph_engine.judging.examples import case_of
+from graph_engine.judging.examples import input_of
 from graph_engine.judging.judge_input import Ask, JudgeInput, Question
 from graph_engine.models.encoder import Encoder
 from graph_engine.verdict import Judgment
@@ -89,7 +89,7 @@ class Embedded:
         return head.probability(text)
 
     def _fit(self, examples: tuple[Example, ...], reads: str) -> Head:
-        texts = [READS[reads](case_of(example).conversation) for example in examples]
+        texts = [READS[reads](input_of(example).conversation) for example in examples]
         return Head(self._encoder, texts, [example.verdict for example in examples])
 
     def _examples(self, judge: Judge) -> tuple[Example, ...]:

@@ -10,12 +10,12 @@ from numpy.typing import NDArray
 from context_store.evidence import Passage
 from graph_engine.conversations.transcript import Role
 from graph_engine.judging.embedded.asks import find_asks
-from graph_engine.judging.embedded.calls import Call, calls_of
 from graph_engine.judging.embedded.heard import Heard
 from graph_engine.judging.embedded.language import is_english
 from graph_engine.judging.embedded.speech import Act, Sentence, sentences_of
 from graph_engine.judging.embedded.timeline import Timeline
 from graph_engine.judging.judge_input import Ask, JudgeInput
+from graph_engine.judging.tool_calls import Call, calls_of
 from graph_engine.models.encoder import Embedding, Encoder
 from graph_engine.text import cues
 from graph_engine.text.english import FUNCTION_WORDS, sentences

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 from graph_engine.conversations.transcript import Role
 from graph_engine.judging.embedded.actions import is_backed
-from graph_engine.judging.embedded.calls import Call
 from graph_engine.judging.embedded.ending import last_reply, takes_leave, unanswered
 from graph_engine.judging.embedded.parsed_input import ParsedInput, Task, doubted, no, yes
 from graph_engine.judging.embedded.speech import Act
 from graph_engine.judging.embedded.timeline import NEARBY
+from graph_engine.judging.tool_calls import Call
 from graph_engine.text import cues
 from graph_engine.text.english import quote
 from graph_engine.verdict import Judgment, Verdict

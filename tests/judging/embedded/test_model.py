@@ -6,7 +6,7 @@ import pytest
 from graph_engine.definitions.judge import EmbeddedMethod, Example, Judge
 from graph_engine.definitions.loading.load import load_graph
 from graph_engine.judging.embedded.model import Embedded
-from graph_engine.judging.examples import ask_of, case_of
+from graph_engine.judging.examples import ask_of, input_of
 from graph_engine.judging.judge_input import Ask, Question
 from graph_engine.models.encoder import Encoder
 from graph_engine.resources import SHIPPED
@@ -148,7 +148,7 @@ def test_two_requests_in_one_turn_are_two_asks_and_a_restated_one_is_not():
 def test_an_example_becomes_a_case_with_calls_attachments_and_evidence():
     turns = (("customer", "look"), ("attachment", "image"), ("call", 'refund {"id": 1}'), ("result", "ok"))
     example = Example(True, turns, facts="A.\n\nB.", procedures="C.", ask="Get a refund")
-    made = case_of(example)
+    made = input_of(example)
     sent, called, result = made.conversation.turns
     assert (sent.attachments[0].kind, called.tool_calls[0].name, result.tool_name) == (
         "image",
@@ -174,7 +174,7 @@ def test_odd_text_gets_a_verdict_from_every_judge(text):
 
 
 def test_threads_and_order_change_no_judgment():
-    work = [(case_of(example), Question(judge)) for judge in JUDGES for example in judge.examples[:3]]
+    work = [(input_of(example), Question(judge)) for judge in JUDGES for example in judge.examples[:3]]
     other = Embedded(Encoder())
     with ThreadPoolExecutor(3) as pool:
         backwards = list(pool.map(lambda item: other.answer(*item), reversed(work)))
