@@ -84,7 +84,10 @@ def diff(
     settings = _resolved(options)
     if junit:
         _check_junit(Path(junit), settings, old, new, verdicts, conversations, labels)
-    old, new = (resolve_tag(side, settings.store) for side in (old, new))
+    names = old, new
+    old, new = (resolve_tag(side, settings.store) for side in names)
+    if (settings.max_drop or settings.max_broken) and names[0] != names[1] and is_run(old) and is_run(new):
+        _require_two_runs(str(old), str(new), settings)
     limits = ndr_limits(settings.max_drop)
     if labels is None:
         untried = _untried(limits, options)
@@ -95,6 +98,14 @@ def diff(
     scoring = DiffLabels(labels, _graph(old, settings), _graph(new, settings), limits)
     found = _compare(old, new, verdicts, conversations, progress, options)
     return _finished(scoring.added_to(found, settings.store), settings, out, junit)
+
+
+def _require_two_runs(old: str, new: str, settings: DiffOptions) -> None:
+    """When the candidate's run fails, `latest` is still the baseline, which would pass any gate."""
+    with Store(settings.store, create=False) as store:
+        if (run := find_run(store, old).id) == find_run(store, new).id:
+            fix = "the new run may have failed: mend it and run it again"
+            raise refuse(f"both sides are {run}, so the gate has nothing to compare", fix)
 
 
 def _check_junit(path: Path, settings: DiffOptions, *inputs: object) -> None:

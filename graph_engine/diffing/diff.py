@@ -256,7 +256,9 @@ class Diff:
 
     @property
     def causes(self) -> dict[str, int]:
-        return dict(Counter(flip.cause for flip in self.flips).most_common())
+        """Of the changes of end state or, where neither graph has end states, of the changes in rates."""
+        flips = self.flips if self.old_graph.states or self.new_graph.states else self.rate_flips
+        return dict(Counter(flip.cause for flip in flips).most_common())
 
     @property
     def splits(self) -> dict[str, Split]:

@@ -131,7 +131,9 @@ class Result:
         for part in self.slices if self.options.gate_slices else ():
             if not part.small:
                 gates += try_gates(part.summary, self.options, part.values)
-        return [replace(gate, lost=over_allowance(self.lost, self.options)) for gate in gates]
+        # Records are only skipped when the user asks for that, so they do not fail the run's own gate.
+        lost = over_allowance(lost_in_simulation(self.table), self.options)
+        return [replace(gate, lost=lost) for gate in gates]
 
     @cached_property
     def lost(self) -> dict[str, int]:

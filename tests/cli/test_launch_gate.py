@@ -105,10 +105,31 @@ def test_outages_fail_the_gates_of_a_run_and_of_its_table(cli, crashed):
     assert run("answered.yaml", again[:3]).lost == {"outage": 20}
 
 
-def test_skipped_records_fail_a_gate_even_after_the_run_is_judged_again(cli):
-    write("c.jsonl", "".join(json.dumps(one) + "\n" for one in records(a="+", b="+")) + '{"id": "c"}\n')
-    assert cli("run", "g.yaml", "c.jsonl", "--skip-invalid", "--fail-under", "r=50%").status == 1
-    assert diff("latest", "g.yaml").lost == {"old": {"invalid": 1}, "new": {"invalid": 1}}
+def skipping(cli, tag, cases, *flags, skipped=1):
+    bad = [{"id": f"bad-{n}"} for n in range(skipped)]
+    write("c.jsonl", "".join(json.dumps(one) + "\n" for one in [*records(**cases), *bad]))
+    return cli("run", "g.yaml", "c.jsonl", "--skip-invalid", "--tag", tag, "--json", *flags)
+
+
+def test_skipped_records_are_counted_and_do_not_fail_the_runs_own_gate(cli):
+    done = skipping(cli, "old", {"a": "+", "b": "+"}, "--fail-under", "r=50%", "--out", "t.csv")
+    assert (done.status, done.data["lost"]) == (0, {"invalid": 1})
+    assert cli("aggregate", "g.yaml", "t.csv", "--fail-under", "r=50%").status == 0
+
+
+def test_skipped_records_fail_a_diff_unless_both_sides_judge_the_same_conversations(cli):
+    skipping(cli, "old", {"a": "+", "b": "-"})
+    found = diff("old", "g.yaml", max_broken={"r": 0})
+    assert (found.passed, found.lost) == (True, {"old": {"invalid": 1}, "new": {"invalid": 1}})
+    skipping(cli, "new", {"a": "+", "b": "+"})
+    assert not diff("old", "new", max_broken={"r": 0}).passed
+
+
+@pytest.mark.parametrize(("skipped", "passed"), [(1, True), (20, False)])
+def test_skipped_records_fail_a_diff_of_two_weeks_if_they_could_hide_the_drop(cli, skipped, passed):
+    run("g.yaml", records(**{f"a{n}": "+" for n in range(60)}), tag="old")
+    skipping(cli, "new", {f"b{n}": "+" for n in range(60)}, skipped=skipped)
+    assert diff("old", "new", max_drop={"r": 0.15}).passed is passed
 
 
 def test_cases_that_are_simply_absent_fail_a_gate_unless_the_user_pairs_the_rest():
@@ -228,9 +249,11 @@ def test_two_runs_of_one_graph_are_not_headed_by_a_proof(cli):
     assert "Equivalent" not in cli("diff", "old", "new").stdout
 
 
-def test_a_tag_and_latest_that_are_one_run_get_a_warning():
+def test_a_tag_and_latest_that_are_one_run_get_a_warning_and_pass_no_gate(cli):
     run("g.yaml", records(a="+"), tag="production")
     assert "nothing was compared" in diff("production", "latest").warnings[0]
+    done = cli("diff", "production", "latest", "--max-broken", "r=0")
+    assert (done.status, "nothing to compare" in done.stderr) == (2, True)
 
 
 def test_a_misspelt_tag_and_a_tag_that_a_graph_took_are_explained(cli):

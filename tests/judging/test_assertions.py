@@ -32,26 +32,22 @@ def refund(amount, id="a"):
 @pytest.mark.parametrize(
     "text",
     [
-        "meta.three / 2 == 1.5",
-        "size([1]) / size([1, 2]) >= 0.5",
-        "meta.half + 1 == 1.5 && meta.three * 0.5 == 1.5 && 1 - meta.half == 0.5",
-        "size([1]) < 1.5",
-        "0.1 + 0.2 <= 0.3 && 0.1 + 0.2 == 0.3 && 0.3 < 0.3001",
-        "meta.text == 150 && meta.text in [150] && !(meta.text != 150)",
-        'meta.text <= "1000" && meta.text > 99.5',
-        '"007" != 7 && "1.0" != "1" && true != 1 && "abc" != 0',
-        "meta.flag == true",
+        "meta.three / int(2) == 1 && double(meta.three) / 2.0 == 1.5 && 0.1 + 0.2 > 0.3",
+        "meta.half <= 1 && meta.three < 3.5 && meta.three == 3.0 && double(meta.text) > 99.5",
+        "same(meta.text, 150) && same(meta.flag, true) && !same(meta.text, 15) && !same(meta.nothing, 0)",
+        '!same("007", 7) && !same("1.0", "1") && !same(true, 1) && !same("true", 1)',
+        'meta.text == "150" && meta.text != 15 && "meta.text == 150 / 1" != "" // a / b',
         "meta.id != 9007199254740992 && meta.id > 9007199254740992",
-        "!has(meta.nothing) && !has(meta.absent) && has(meta.three)",
-        "type(meta.text) == string && type(meta.three) != string && type(meta.half) in [int, double]",
+        "has(meta.nothing) && !has(meta.absent) && has(meta.three)",
+        "type(meta.text) == string && type(meta.three) == int",
         '[1, 2].map(n, n + 1) + [4] == [2, 3, 4] && "a" + "b" == "ab"',
-        '{"a": [150]} == {"a": [meta.text]} && "three" in meta',
+        'same({"a": [150]}, {"a": [meta.text]}) && "three" in meta',
         "\"a == 1 // b\".size() == 11 && r'\\d'.size() == 2 // it's a comment",
         'timestamp("2026-01-02T00:00:00Z") - timestamp("2026-01-01T00:00:00Z") == duration("24h")',
         'meta["three"] == 3 && meta.?absent.orValue(1) == 1 && cel.bind(x, 2, x * x == 4)',
     ],
 )
-def test_numbers_and_nulls_mean_what_a_business_expects(text):
+def test_an_assertion_gives_the_answer_of_standard_cel(text):
     meta = {"three": 3, "half": 0.5, "text": "150", "flag": "True", "id": 2**53 + 1, "nothing": None}
     record = chat("a", metadata=meta)
     assert judged(text, record).verdict == "yes"
@@ -64,16 +60,23 @@ def test_numbers_and_nulls_mean_what_a_business_expects(text):
         ("meta.absent == 1", "meta.absent is missing"),
         ("!(meta.absent == 1)", "absent"),
         ("meta.word", "not true or false"),
-        ("meta.word <= 100", "cannot be compared"),
-        ('meta.word > "100"', "cannot be compared"),
-        ("1 / 0 == 0", "zero"),
-        ('"1" + "2" == 3', "could add or join"),
-        ('"a" in meta.word', "contains"),
+        ("meta.word <= 100", "double(x)"),
+        ("1 / int(0) == 0", "zero"),
+        ('"a" in meta.word', "mixes types"),
+        ("meta.text != 150", "same(x, y)"),
+        ("!(150.0 == meta.text)", "same(x, y)"),
+        ("!(meta.text in [1, 150])", "same(x, y)"),
+        ("meta.flag != true", "same(x, y)"),
+        ("calls.all(c, c.args.order != meta.text)", "same(x, y)"),
+        ("calls.all(c, c.args.order != '150')", "same(x, y)"),
+        ('meta.text <= "20"', "ordered as words"),
         ("lists.range(101).all(a, lists.range(101).all(b, true)) || true", "10,000 steps"),
     ],
 )
 def test_what_cannot_be_evaluated_is_an_error_and_never_a_pass(text, why):
-    judgment = judged(text, chat("a", word="lots"))
+    judgment = judged(
+        text, calling("a", ("cancel", {"order": 150}, "done"), word="lots", text="150", flag="True")
+    )
     assert judgment.verdict == "error"
     assert why in judgment.reason
 
@@ -134,6 +137,7 @@ def test_two_documents_of_one_stem_are_not_mistaken_for_each_other():
         ('"size(\\"a\\") == nme"', (6, 29), "`nme`"),
         (">-\n      calls.all(c,\n        c.ok and c.ok)", (8, 14), "`&&`"),
         ("|\n      true &&\n\n        nme", (9, 9), "`nme`"),
+        ("meta.a / meta.b > 0.5", (6, 20), "double(x) / double(y)"),
         ("size(calls)", (6, 13), "not true or false"),
         ('turns.all(t, t.role != "assistant")', (6, 37), "agent"),
     ],
@@ -164,7 +168,7 @@ def test_examples_try_an_assertion_with_their_facts_and_metadata():
     example = (
         '      - {verdict: %s, facts: \'{"limits": {"refund": 9}}\', meta: {n: %d}, turns: [customer: Hi]}\n'
     )
-    text = f"{HEAD}    assert: meta.n <= facts.limits.refund\n    examples:\n"
+    text = f"{HEAD}    assert: int(meta.n) <= facts.limits.refund\n    examples:\n"
     tried = try_judges(write("g.yaml", text + example % ("yes", 9) + example % ("yes", 10)))
     assert [one.mark for one in tried.judges["ok"]] == ["passed", "failed"]
 
@@ -193,13 +197,18 @@ def test_without_the_library_the_message_names_the_extra(monkeypatch):
         ({"sign": ">"}, "judge"),
     ],
 )
-def test_a_diff_names_the_one_input_of_an_assertion_that_changed(change, cause):
+@pytest.mark.parametrize("states", ["", "end_states: [{state: good, when: ok}, {state: bad, when: not ok}]"])
+def test_a_diff_names_the_one_input_of_an_assertion_that_changed(change, cause, states):
     def run(unread, amount=80, extra=0, limit=100, sign="<="):
         write("context/shop/info/limits.yaml", f"refund: {limit}\nother: {unread}")
         text = f"calls[0].args.amount + meta.extra {sign} facts.limits.refund"
         record = refund(amount) | {"extra": extra, "unread": unread}
-        states = "end_states: [{state: good, when: ok}, {state: bad, when: not ok}]"
         path = write("g.yaml", f"{HEAD}    assert: {text}\n{states}")
         return graph_engine.run(path, [record], context="context").run.id
 
     assert graph_engine.diff(run(1), run(2, **change)).to_dict()["causes"] == {cause: 1}
+
+
+def test_an_assertion_that_starts_with_not_is_told_to_take_quotes(cli):
+    finished = cli("check", write("g.yaml", f"{HEAD}    assert: !has(meta.a)\n"), "--json")
+    assert any("keep the `!`" in problem["fix"] for problem in finished.data["problems"])

@@ -115,7 +115,7 @@ class _Composer:
             return self._alias(str(event.anchor), where, depth)
         self._count(getattr(event, "value", ""), where, depth)
         if event.tag not in (None, "tag:yaml.org,2002:str"):
-            fix = f"write `not` for `!`; if it is text, {_QUOTE}"
+            fix = f"write `not` for `!`; if it is text or an `assert`, keep the `!` and {_QUOTE}"
             self.problems.append(Problem("YAML reads a value that starts with `!` as a tag", fix, where))
         if isinstance(event, yaml.ScalarEvent):
             element = Element(self._scalar(event), where)
