@@ -30,6 +30,7 @@ def main():
     texts = [call.args[1] for call in embed.call_args_list]
     rate = result.frame.height / seconds
     print(f"{rate:.1f} conversations a second, start-up included, on {cpu / seconds:.1f} cores")
+    print(f"{cpu / result.frame.height:.2f} s of CPU a conversation")
     print(f"{len(set(texts)):,} distinct texts, embedded {len(texts):,} times")
 
 
