@@ -93,6 +93,9 @@ def _notes(plan: Plan) -> Iterator[str]:
     if plan.budget:
         yield f"What the budget buys is at the average cost of a conversation, with {SPARE:.0%} to spare."
     if "lazy" in plan.costs:
-        yield f"The rows for --lazy are a guess, in which each judge says no {CHANCE_OF_NO:.0%} of the time."
+        yield (
+            f"The rows for --lazy are a guess, in which each judge says no {CHANCE_OF_NO:.0%} of the time. "
+            "An agent that fails less often saves less."
+        )
     if total.cost is None:
         yield "For a cost, give the model a `price` in graph-engine.yaml."

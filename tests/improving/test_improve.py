@@ -190,6 +190,15 @@ def test_it_stops_at_its_budget_and_resumes_without_paying_twice(shop):
     assert len({prompt_text(body) for body in shop.server.requests}) == len(shop.server.requests)
 
 
+def test_a_budget_in_dollars_needs_a_price_and_then_stops_it(shop):
+    shop.run()
+    assert "no price is known" in shop.command("--max-cost", "0.05").stderr
+    Path("graph-engine.yaml").write_text("price: {input: 10, output: 10}")
+    stopped = shop.command("--max-cost", "0.05", "--json").data
+    assert stopped["resumable"]
+    assert 0 < stopped["usage"]["cost"] <= 0.05
+
+
 def test_a_batch_asks_together_what_can_be_asked_together(shop):
     shop.run()
     sizes = []

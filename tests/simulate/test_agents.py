@@ -62,6 +62,12 @@ def test_the_agents_requests_count_against_the_budget():
     assert len(server.requests) == 2
 
 
+def test_a_budget_in_dollars_says_that_it_leaves_out_an_agent_with_no_price():
+    with ScriptedServer(served) as server:
+        simulation = simulate_agent(scenarios(), route(server), max_cost=1)
+    assert any("leaves out what the agent spends" in warning for warning in simulation.warnings)
+
+
 def test_a_chat_agent_that_only_calls_tools_has_failed_and_is_not_an_outage():
     with ScriptedServer(lambda body: completion(tool_use("find", "")[0])) as server:
         simulation = simulate_agent(
