@@ -38,7 +38,6 @@ class Facts:
             self._known = tuple(added.snapshots if added else store.businesses())
         self.warnings = [*map(from_context, added.warnings), *_replacing(added.replaced)] if added else []
         self._fixes: dict[str, str] = {}
-        self._changed: dict[str, bool] = {}
         if not self._known:
             fix = "add --context DIR, or store the folder with `graph-engine context add DIR`"
             raise refuse("these judges need the business's facts, and there are none", fix)
@@ -71,15 +70,6 @@ class Facts:
                 conversation, message, "add them with `context add --valid-from`", NO_HISTORY
             )
         return snapshot
-
-    def newer_than(self, time: datetime, snapshot: Snapshot) -> bool:
-        """A folder that was named has no date, so it is newer only if the store knows other facts too."""
-        if self._pinned is None or snapshot.valid_from <= time:
-            return snapshot.valid_from > time
-        if snapshot.business not in self._changed:
-            history = self._store.log(snapshot.business)
-            self._changed[snapshot.business] = any(one.id != snapshot.id for one in history)
-        return self._changed[snapshot.business]
 
     def _find(self, business: str, time: datetime | None) -> Snapshot | None:
         with reported_as_input():

@@ -124,7 +124,7 @@ class Intake:
             return snapshot
         if problem := next(self._metadata_problems(conversation), None):
             return problem
-        if self._facts and snapshot and started and self._facts.newer_than(started, snapshot):
+        if snapshot and started and snapshot.valid_from > started:
             self._too_early.add(conversation.id)
         if self._settings.sample:
             self._strata[conversation.id] = tuple(_value(conversation, by) for by in self._settings.stratify)

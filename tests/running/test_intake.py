@@ -124,12 +124,10 @@ def test_facts_newer_than_a_conversation_draw_a_warning_and_as_of_refuses_them(r
     assert run(records, WITH_FACTS, as_of="started_at", skip_invalid=True).run.left_out == {"no_history": 1}
 
 
-def test_a_named_folder_is_called_newer_only_if_the_store_knows_that_the_facts_changed(run):
+def test_a_named_folder_is_called_newer_even_in_an_empty_store(run):
     write("context/shop/catalog/prices.txt", "Tea is $4.")
-    assert run([on_day("mon", 2)], WITH_FACTS, context="context").warnings == ()
-    write("context/shop/catalog/prices.txt", "Tea is $5.")
     warnings = run([on_day("mon", 2)], WITH_FACTS, context="context").warnings
-    assert "facts newer than themselves: 1" in warnings[-1]
+    assert "facts newer than themselves: 1" in warnings[0]
 
 
 def test_as_of_a_time_judges_everything_by_that_times_facts(run):
