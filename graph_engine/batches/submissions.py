@@ -37,6 +37,10 @@ class Submission(BaseModel):
         return cls(key=key, model=settings.identity, account=account_of(settings), requests=requests)
 
     @property
+    def may_be_out(self) -> bool:
+        return self.state in ("creating", "submitted")
+
+    @property
     def label(self) -> str:
         return f"graph-engine-{self.key}"
 
@@ -59,7 +63,11 @@ def account_of(settings: EndpointSettings) -> str:
     return short(fingerprint("account", settings.address.key))
 
 
-def read_submission(path: Path) -> Submission:
+def read_submissions(folder: Path) -> list[Submission]:
+    return [_read(path) for path in sorted(folder.glob("submitted-*.json"))]
+
+
+def _read(path: Path) -> Submission:
     try:
         return Submission.model_validate_json(path.read_bytes())
     except ValidationError:

@@ -6,7 +6,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from graph_engine.batches.folder import BatchFolder
-from graph_engine.batches.submissions import COLLECTED_FILE, Submission, read_submission
+from graph_engine.batches.submissions import COLLECTED_FILE, Submission, read_submissions
 from graph_engine.batches.submitter import Submitter
 from graph_engine.errors import BatchPending, refuse
 from graph_engine.models.budget import Budget
@@ -54,7 +54,7 @@ class SubmittedFolder(BatchFolder):
         return [*found, *self._provider_problems()]
 
     def _collect(self, model: EndpointSettings, submitter: Submitter) -> None:
-        for submission in map(read_submission, sorted(self.path.glob("submitted-*.json"))):
+        for submission in read_submissions(self.path):
             if submission.model != model.identity:
                 continue
             results = self.path / submission.results_name

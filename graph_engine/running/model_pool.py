@@ -1,16 +1,18 @@
 """The models that the options name, and the judges that each one answers."""
 
-from collections.abc import Iterator, Mapping
-from contextlib import AsyncExitStack
+import warnings
+from collections.abc import Iterator, Mapping, Set
+from contextlib import AsyncExitStack, suppress
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any, Self, cast
 
 from graph_engine.batches.chat import BatchChat
 from graph_engine.batches.folder import BatchFolder
+from graph_engine.batches.submissions import read_submissions
 from graph_engine.definitions.criterion import Method, Threshold
 from graph_engine.definitions.judge import Judge
-from graph_engine.errors import InputError, Problem, RunStopped, did_you_mean, refuse
+from graph_engine.errors import GraphEngineWarning, InputError, Problem, RunStopped, did_you_mean, refuse
 from graph_engine.judging.assignments import Assignment, Assignments, assign, assign_grader
 from graph_engine.judging.endpoint_model import EndpointModel
 from graph_engine.judging.ignored import ignored_edits
@@ -111,6 +113,8 @@ class ModelPool:
             raise refuse(message, "add --model NAME, with the name of the model that will answer the files")
         for endpoint in self._endpoints:
             endpoint.check()
+        if isinstance(self.options, BatchOptions) and not self.options.batch:
+            _warn_of_batches_out(_batch_path(self.options), {one.identity for one in self._endpoints})
 
     def warnings(self, assignments: Assignments) -> Iterator[Problem]:
         yield from (problem for one in assignments.values() for problem in _problems(one))
@@ -199,15 +203,29 @@ def _add_spending(stop: RunStopped, usage: Usage) -> None:
 
 
 def _batch_folder(options: BatchOptions, budget: Budget) -> BatchFolder | None:
-    folder = options.batch_dir and options.batch_dir.expanduser()
     if not options.batch:
-        return BatchFolder(folder, budget) if folder else None
+        return BatchFolder(_batch_path(options), budget) if options.batch_dir else None
     from graph_engine.batches.submitted_folder import SubmittedFolder
 
+    return SubmittedFolder(_batch_path(options), budget)
+
+
+def _batch_path(options: BatchOptions) -> Path:
+    if options.batch_dir:
+        return options.batch_dir.expanduser()
     # Beside the store, so that the command finds its batches from any working folder.
     store = getattr(options, "store", DEFAULT_STORE)
-    beside = Path(DEFAULT_STORE if "://" in store else store).expanduser().with_name("batch")
-    return SubmittedFolder(folder or beside, budget)
+    return Path(DEFAULT_STORE if "://" in store else store).expanduser().parent / "batch"
+
+
+def _warn_of_batches_out(folder: Path, models: Set[str]) -> None:
+    """Before the first call, when stopping still saves the money. The batch may be another job's."""
+    with suppress(InputError, OSError):  # A note that cannot be read stops only the command that needs it.
+        out = [one for one in read_submissions(folder) if one.model in models and one.may_be_out]
+        if count := sum(len(one.requests) for one in out):
+            message = f"requests to this model that are out in a batch, as noted in {folder}: {count:,}"
+            fix = "if they are this command's, it pays for them again: stop it, and add --batch to collect"
+            warnings.warn(str(Problem(message, fix)), GraphEngineWarning, stacklevel=2)
 
 
 def _endpoint_settings(options: ModelOptions) -> EndpointSettings:

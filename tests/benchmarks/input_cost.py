@@ -4,10 +4,12 @@ python -m tests.benchmarks.input_cost
 """
 
 import tempfile
+from functools import cache, partial
 from random import Random
 
 import graph_engine
 from graph_engine.errors import BatchPending
+from graph_engine.models.caching import shortest_prefix
 from graph_engine.models.prices import Pricer
 from graph_engine.models.settings import EndpointSettings
 from tests.benchmarks.rig import AIRLINE, NO_DATA
@@ -16,8 +18,15 @@ from tests.support.measuring import question_of, verdict, wants_asks
 from tests.support.prefixes import Biller
 from tests.support.server import prompt_text
 
-MODELS = ("gpt-6-sol", "gpt-6.2-sol")
-"""Both charge 1.25 times the input price to write. Reading costs 0.1 of it on one, and 0.05 on the other."""
+MODELS = {
+    "gpt-6-sol": "openai",
+    "gpt-6.2-sol": "openai",
+    "gpt-5.5": "openai",
+    "claude-sonnet-5": "anthropic",
+    "claude-sonnet-5-5": "anthropic",
+    "gemini-4-hydrogen": "google",
+}
+"""All are priced on the requests of the first, whose cache points mark the prefixes that any could cache."""
 
 
 def script(body):
@@ -31,7 +40,7 @@ def rounds_of(graph):
     """The bodies that each round of a batch would send."""
     rounds = []
     with tempfile.TemporaryDirectory() as scratch:
-        options = {"model": MODELS[0], "store": f"{scratch}/store.db", "batch_dir": f"{scratch}/batch"}
+        options = {"model": "gpt-6-sol", "store": f"{scratch}/store.db", "batch_dir": f"{scratch}/batch"}
         while True:
             try:
                 graph_engine.run(
@@ -44,19 +53,19 @@ def rounds_of(graph):
                 return rounds
 
 
-def usages(rounds, hits=1.0):
+def usages(rounds, shortest, hits=1.0):
     """No cache lasts from one round to the next. A request finds what it holds with the chance `hits`."""
     chance, found = Random(0), []
     for bodies in rounds:
-        biller = Biller()
+        biller = Biller(shortest)
         for body in bodies:
-            found.append((biller if chance.random() < hits else Biller()).usage(body))
+            found.append((biller if chance.random() < hits else Biller(shortest)).usage(body))
             biller.hold(body)
     return found
 
 
-def input_cost(model, usages, *, batch):
-    pricer = Pricer(EndpointSettings(model, "https://api.openai.com/v1"), batch=batch)
+def input_cost(settings, usages, *, batch):
+    pricer = Pricer(settings, batch=batch)
     return sum(pricer.read({"usage": usage | {"completion_tokens": 0}}).cost for usage in usages)
 
 
@@ -64,24 +73,29 @@ def uncached(bodies):
     return [{"prompt_tokens": Biller().usage(body)["prompt_tokens"]} for body in bodies]
 
 
+def ways_to_run(rounds, shortest):
+    bodies = [body for one in rounds for body in one]
+    return {
+        "every request, uncached": (uncached(bodies), False),
+        "live, cached": (usages([bodies], shortest), False),
+        "batch, every repeat cached": (usages(rounds, shortest), True),
+        "batch, half of the repeats cached": (usages(rounds, shortest, 0.5), True),
+        "batch, no repeat cached": (usages(rounds, shortest, 0), True),
+    }
+
+
 def measure(graph):
     rounds = rounds_of(graph)
-    bodies = [body for one in rounds for body in one]
-    judged = (body for body in bodies if not wants_asks(body))
+    judged = (body for one in rounds for body in one if not wants_asks(body))
     one_each = {(body["messages"][1]["content"][0]["text"], question_of(body)): body for body in judged}
-    ways = {
-        "every request, uncached": (uncached(bodies), False),
-        "live, cached": (usages([bodies]), False),
-        "batch, every repeat cached": (usages(rounds), True),
-        "batch, half of the repeats cached": (usages(rounds, 0.5), True),
-        "batch, no repeat cached": (usages(rounds, 0), True),
-    }
-    print(f"{graph}: {len(bodies):,} requests, for {len(one_each):,} verdicts")
-    for model in MODELS:
-        base = input_cost(model, uncached(one_each.values()), batch=False)
+    print(f"{graph}: {sum(map(len, rounds)):,} requests, for {len(one_each):,} verdicts")
+    plain, ways = uncached(one_each.values()), cache(partial(ways_to_run, rounds))
+    for model, provider in MODELS.items():
+        settings = EndpointSettings(model, provider=provider)
+        base = input_cost(settings, plain, batch=False)
         print(f"  {model}: one uncached prompt a judge costs ${base:.2f}")
-        for way, (billed, batch) in ways.items():
-            print(f"    {way}: {input_cost(model, billed, batch=batch) / base:.3f}")
+        for way, (billed, batch) in ways(shortest_prefix(settings)).items():
+            print(f"    {way}: {input_cost(settings, billed, batch=batch) / base:.3f}")
 
 
 def main():

@@ -1,5 +1,6 @@
 import asyncio
 import json
+import warnings
 from contextlib import closing, suppress
 from itertools import count
 from pathlib import Path
@@ -11,7 +12,7 @@ import graph_engine
 from graph_engine.batches import submitter
 from graph_engine.batches.chat import BatchChat
 from graph_engine.batches.submitted_folder import SubmittedFolder
-from graph_engine.errors import BatchPending, InputError, RunStopped
+from graph_engine.errors import BatchPending, GraphEngineWarning, InputError, RunStopped
 from graph_engine.models.budget import Budget
 from graph_engine.models.endpoint import Endpoint
 from graph_engine.models.settings import EndpointSettings
@@ -200,6 +201,20 @@ def test_transcripts_that_could_not_be_deleted_are_deleted_by_the_next_command(c
         assert collected.status == 0 and "may still hold" in collected.stdout + collected.stderr
         server.fault = lambda route: None
         assert cli(*words).status == 0 and not holds_transcripts(server)
+
+
+def test_a_live_run_warns_before_it_pays_for_what_is_out_in_a_batch(cli):
+    conversations = write_conversations("c.jsonl", [chat("a")])
+    with BatchServer("anthropic", as_marked) as server:
+        words = ["run", write("g.yaml", POLITE_AND_DONE), conversations, *server.flags]
+        cli(*words, "--batch")
+        with warnings.catch_warnings(action="error"), pytest.raises(GraphEngineWarning, match="pays for"):
+            graph_engine.run(
+                *words[1:3], provider="anthropic", model=MODELS["anthropic"], base_url=server.url
+            )
+        assert server.requests == []
+        assert "out in a batch" not in cli(*words, "--param", "temperature=1").stderr
+        assert "out in a batch" in cli(*words).stderr
 
 
 def test_looking_in_on_a_round_does_not_spend_its_budget_again(tmp_path):
