@@ -14,6 +14,7 @@ from graph_engine.improving.labelled import Judgments, Labelled
 from graph_engine.improving.private_text import PrivateText, words_of
 from graph_engine.improving.rewrite_prompt import INSTRUCTIONS, Lesson, RewritePrompts, word_limit
 from graph_engine.improving.search import Rewrite
+from graph_engine.improving.version import as_written
 from graph_engine.judging.assignments import Assignment
 from graph_engine.judging.calls import Calls
 from graph_engine.judging.conversation_judging import ConversationJudging
@@ -135,6 +136,5 @@ def _checked(reply: RewriteReply, judge: Judge, learn: Sequence[Labelled]) -> di
         fault = f"It had {words:,} words, and the limit is {limit:,}."
     elif not words:
         fault = "All of it held words or details from the conversations." if removed else "It was empty."
-    # As a judge file trims it, so that the verdicts on it serve the version that is written.
-    kept = "" if fault else "\n".join(line.rstrip() for line in guideline.splitlines())
+    kept = "" if fault else as_written(guideline)
     return {"guideline": kept, "fault": fault, "removed": removed, "doubtful_cases": reply.doubtful_cases}

@@ -1,5 +1,7 @@
 """An improved judge, written as its next version, and the lines that put it in a graph."""
 
+import re
+import textwrap
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import asdict, replace
@@ -16,17 +18,29 @@ from graph_engine.errors import InputError
 from graph_engine.files import write_text
 from graph_engine.improving.target import Target
 
-_WIDTH = 100
+_WIDTH = 110
+_ITEM_START = re.compile(r" *(?:(?:[-*]|\d+[.)]) +)?")
 
 
 class _Dumper(yaml.SafeDumper):
     def represent_text(self, text: str) -> yaml.ScalarNode:
-        """Long text goes in a block, which reads back exactly, so that its stored verdicts still serve."""
-        style = ">" if max(map(len, text.split("\n"))) > _WIDTH else "|" if "\n" in text else None
-        return self.represent_scalar("tag:yaml.org,2002:str", text, style)
+        return self.represent_scalar("tag:yaml.org,2002:str", text, "|" if "\n" in text else None)
 
 
 _Dumper.add_representer(str, _Dumper.represent_text)
+
+
+def as_written(guideline: str) -> str:
+    """Wrapped and trimmed before it is scored, since a verdict's key covers the exact text of the file."""
+    return "\n".join(map(_wrapped, guideline.splitlines())).strip()
+
+
+def _wrapped(line: str) -> str:
+    start = _ITEM_START.match(line)
+    indent = " " * (start.end() if start else 0)
+    return textwrap.fill(
+        line, _WIDTH, subsequent_indent=indent, break_long_words=False, break_on_hyphens=False
+    )
 
 
 def write_guideline(judge: Judge, guideline: str, comment: str) -> tuple[str, Path]:

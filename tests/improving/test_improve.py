@@ -8,6 +8,7 @@ import graph_engine
 from graph_engine.definitions.loading.load import load_judge
 from graph_engine.store.database import Store
 from graph_engine.store.erasure import forget
+from tests.support.batch_server import BatchServer
 from tests.support.batches import requests_in, results_for, save_results
 from tests.support.improving import GOOD, GRAPH, INLINE, VAGUE, is_rewrite, model, write_shop
 from tests.support.server import Reply, ScriptedServer, prompt_text
@@ -247,6 +248,30 @@ def test_the_line_changes_only_the_guideline_and_the_next_run_reuses_the_verdict
     assert new.meaning == replace(old, judge=replace(old.judge, guideline=found.new_guideline)).meaning
     assert not graph_engine.load_graph("new.yaml").warnings
     assert shop.rerun("new.yaml").run.calls.made == 0
+
+
+def test_the_guideline_is_written_as_a_literal_block_of_short_lines_and_diffed_by_sentence(shop):
+    shop.run()
+    long = f"Think it over with care{', and then once more' * 7}."
+    shop.script = model(f"{GOOD}\n\n- {long}  \n-\tLook twice.")
+    found = shop.improve()
+    lines = found.written.read_text().partition("guideline: |-\n")[2].splitlines()
+    assert [line[:5] for line in lines] == ["  A r", "", "  - T", "    t", "  -  "]
+    assert max(map(len, lines)) <= 112
+    assert f"+ - {long}" in found.diff
+
+
+def test_it_works_through_a_providers_batches_and_is_billed_once_for_each_request(cli, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", "key")
+    write_shop(60)
+    with BatchServer("openai", model()) as server:
+        for words in (("run", "shop.yaml", "chats.jsonl"), IMPROVE):
+            command = (*words, "--model", "m", "--base-url", server.url, "--batch", "--json")
+            while (finished := cli(*command)).status == 4:
+                assert cli(*command).data["batches"] == finished.data["batches"]
+                server.finish()
+    assert (finished.data["written"], finished.data["warnings"]) == ("judges/helped/v2.yaml", [])
+    assert [len(batch.requests) for batch in server.batches.values()] == [60, 2, 36, 24]
 
 
 def test_a_judge_file_is_named_by_its_path_and_extended(shop):
