@@ -13,7 +13,7 @@ from graph_engine.definitions.yaml.fields import Section
 from graph_engine.definitions.yaml.located import read_yaml
 from graph_engine.errors import IgnoredOptionWarning, InputError, Problem, did_you_mean, refuse
 from graph_engine.options.custom_models import take_custom_models
-from graph_engine.options.settings import ModelOptions, Settings
+from graph_engine.options.settings import EMBEDDED, BatchOptions, JudgingOptions, ModelOptions, Settings
 
 PROJECT_FILES = (Path("graph-engine.yaml"), Path("graph-engine.yml"))
 
@@ -39,6 +39,8 @@ def resolve(
         defaults["store"] = store
     if "model" in given:
         defaults = _less_other_models(defaults, given["model"])
+    elif issubclass(kind, JudgingOptions) and not issubclass(kind, BatchOptions):
+        _require_sending_allowed(defaults)
     if "provider" in given and getattr(chosen, "provider", None) != defaults.get("provider", "openai"):
         # One provider's key must not go to another's server.
         defaults = {name: value for name, value in defaults.items() if name not in _OF_ONE_PROVIDER}
@@ -75,6 +77,16 @@ def _project_defaults() -> dict[str, Any]:
         raise refuse(f"there are two project files, {files[0]} and {files[1]}", "keep one")
     project = read_yaml(files[0], Settings).value
     return {name: getattr(project, name) for name in project.model_fields_set}
+
+
+def _require_sending_allowed(project: Mapping[str, Any]) -> None:
+    """`batch_dir` alone promises that nothing is sent, and its model may have no endpoint at all."""
+    model = project.get("model", EMBEDDED)
+    if project.get("batch_dir") and not project.get("batch") and (model != EMBEDDED or project.get("judges")):
+        message = (
+            "the project file has `batch_dir`, which sends nothing, but this command cannot use request files"
+        )
+        raise refuse(message, "to call a model directly, name it with --model")
 
 
 def _less_other_models(defaults: dict[str, Any], model: str) -> dict[str, Any]:

@@ -117,3 +117,15 @@ def test_the_file_may_end_in_yml_but_there_is_only_one(project):
 def test_a_gate_for_diffs_is_refused_by_a_run_and_not_ignored(run):
     with pytest.raises(graph_engine.InputError, match="is for `diff`"):
         run([chat("a")], max_drop={"politeness": 0.05})
+
+
+@pytest.mark.parametrize(
+    "command", ["test support_outcomes@3 --judges", "simulate curate latest --out s.yaml"]
+)
+def test_a_command_without_request_files_calls_no_model_of_a_project_that_sends_nothing(cli, command):
+    with ScriptedServer(lambda body: verdict("yes")) as server:
+        write("graph-engine.yaml", f"model: offline\nbase_url: {server.url}\nbatch_dir: batch")
+        refused = cli(*command.split())
+        assert (refused.status, server.requests) == (2, [])
+        assert "name it with --model" in refused.stderr
+        assert "batch_dir" not in cli(*command.split(), "--model", "offline", "--max-calls", 1).stderr
