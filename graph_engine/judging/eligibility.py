@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator
 from graph_engine.conversations.transcript import Conversation, Role
 from graph_engine.definitions.judge import Requirement
 from graph_engine.judging.judge_input import JudgeInput
+from graph_engine.judging.tool_calls import calls_of
 from graph_engine.verdict import Judgment, Scope, Verdict
 
 NEEDS_CONTEXT = frozenset({Requirement.PROCEDURES, Requirement.BUSINESS_FACTS})
@@ -39,7 +40,7 @@ def observed(judge_input: JudgeInput) -> frozenset[Requirement]:
     replies = list(_replies(conversation))
     kinds = judge_input.evidence.kinds if judge_input.evidence else frozenset()
     holds = {
-        Requirement.AGENT_REPLY: bool(replies),
+        Requirement.AGENT_REPLY: bool(replies) or _handed_off(conversation),
         Requirement.TWO_AGENT_TURNS: sum(bool(turn.text.strip()) for turn in agent) >= 2,
         Requirement.SUBSTANTIVE_ANSWER: any(len(text) > 200 or _FILLER.sub("", text) for text in replies),
         Requirement.TOOL_CALL: any(turn.tool_calls for turn in agent),
@@ -68,9 +69,19 @@ def ruled_out(
     return Judgment(verdict, _LACKING[min(lacking)])
 
 
+def _handed_off(conversation: Conversation) -> bool:
+    """A transfer answers the customer even if the agent says nothing."""
+    first = _first_heard(conversation)
+    return any(call.turn > first and call.hands_off and not call.failed for call in calls_of(conversation))
+
+
+def _first_heard(conversation: Conversation) -> int:
+    return next((number for number, _ in conversation.said_by(Role.CUSTOMER)), len(conversation.turns))
+
+
 def _replies(conversation: Conversation) -> Iterator[str]:
     """What the agent said after the customer first spoke."""
-    first = next((number for number, _ in conversation.said_by(Role.CUSTOMER)), len(conversation.turns))
+    first = _first_heard(conversation)
     for number, turn in conversation.said_by(Role.AGENT):
         if number > first and (turn.text.strip() or turn.attachments):
             yield turn.text

@@ -53,6 +53,17 @@ def test_a_tool_call_alone_is_no_reply():
     assert verdict_for(["agent_reply"], {"id": "a", "messages": messages}) == "not_applicable"
 
 
+@pytest.mark.parametrize(("result", "verdict"), [("Transferred.", None), ("Error: no", "not_applicable")])
+def test_a_transfer_without_a_word_is_a_reply_unless_it_failed(result, verdict):
+    transfer = CALL | {"function": {"name": "transfer_to_human", "arguments": "{}"}}
+    messages = [
+        {"role": "user", "content": "I want a person."},
+        {"role": "assistant", "content": None, "tool_calls": [transfer]},
+        {"role": "tool", "tool_call_id": "1", "content": result},
+    ]
+    assert verdict_for(["agent_reply"], {"id": "a", "messages": messages}) == verdict
+
+
 @pytest.mark.parametrize("reply", ["Yes.", "$40", "可以退款", "Hello! We close at 6."])
 def test_a_short_answer_in_any_language_is_substantive(reply):
     assert verdict_for(["substantive_answer"], chat("a", agent=reply)) is None
