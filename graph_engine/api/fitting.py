@@ -56,7 +56,8 @@ def fit(
     with Store(settings.store, create=run is None) as store:
         record = find_run(store, run) if run is not None else None
         name = _name_in_run(store, record, base) if record else base.name
-        alone = Graph(base.name, base.version, {name: JudgeUse(base)})
+        counts = run_graph(store, record.id).judges[name].counts if record else "any"
+        alone = Graph(base.name, base.version, {name: JudgeUse(base, counts=counts)})
         table = read_labels(labels, alone, excerpt=True)
         ids = set(table.rows.drop_nulls(name)["id"])
         source = [] if conversations is None else conversations

@@ -74,6 +74,16 @@ def test_a_fit_starts_from_the_ndr_that_an_audit_of_the_weighted_run_gives(cli, 
     assert "lost" in fit.stderr
 
 
+def test_a_fit_reads_minor_labels_as_the_runs_graph_does(cli, labelled):
+    labelled()
+    write("judges/topic/v1.yaml", Path("judges/topic/v1.yaml").read_text() + "severity: true\n")
+    write("g.yaml", Path("g.yaml").read_text().replace("use: topic", "use: topic, counts: major"))
+    words = ["yes,"] * 6 + ["no,minor"] * 2 + ["no,major"] * 8
+    write("labels.csv", "id,topic,topic.severity\n" + "".join(f"c{n},{w}\n" for n, w in enumerate(words)))
+    assert audited_ndr(cli) == 1
+    assert graph_engine.fit("topic", run="latest", labels="labels.csv").to_dict()["before"]["ndr"] == 1
+
+
 def test_a_fit_warns_of_a_table_as_an_audit_does_but_allows_other_judges_columns(cli, labelled):
     labelled()
     rows = "".join(f"c{n},{n < 8},yes,2,fine,complete\n" for n in range(16))

@@ -10,7 +10,7 @@ from graph_engine.conversations.transcript import Conversation
 from graph_engine.definitions.judge import Example
 from graph_engine.errors import refuse
 from graph_engine.judging.judge_result import JudgeResult
-from graph_engine.logic.assumptions import JUDGED
+from graph_engine.logic.assumptions import JUDGED, readings
 from graph_engine.results.judged import Judged
 from graph_engine.verdict import Judgment, Verdict, verdict_or_minor
 
@@ -33,7 +33,8 @@ def training_examples(
 ) -> list[TrainingExample]:
     """Those with a yes or a no from both the labels and the judge. Its `own` examples are no test of it."""
     rows = zip(sample.rows["id"], sample.rows[name], map(float, sample.weights), strict=True)
-    known = {id_: (JUDGED.get(verdict_or_minor(word)), weight) for id_, word, weight in rows}
+    reading = readings(sample.graph.judges[name])
+    known = {id_: (reading.get(verdict_or_minor(word)), weight) for id_, word, weight in rows}
     clusters = {} if sample.clusters is None else dict(zip(known, map(int, sample.clusters), strict=True))
     training_data = []
     for one in judged:
