@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 
 from graph_engine.api.measuring import load_run
@@ -37,6 +39,13 @@ def test_a_run_is_not_audited_until_its_own_labels_correct_it(cli, judge):
     assert "0.833" in cli(*AUDIT).stdout
     found = statuses()["politeness"]
     assert (found.status, found.corrected, found.method) == ("audited", pytest.approx(0.5), "stratified")
+
+
+def test_a_rate_that_the_labels_do_not_cover_says_so_and_does_not_ask_for_the_audit_again(cli, judge):
+    judge(graph=POLITE_AND_DONE.replace("politeness: polite", "success_rate: polite and done"))
+    cli(*AUDIT, "--html", "audit.html")
+    assert "cover too little" in audit_note(statuses()["success_rate"])
+    assert "checks them against labels" not in Path("audit.html").read_text()
 
 
 def test_an_audit_carries_over_to_a_run_of_the_same_judges_whatever_else_was_edited(cli, judge):

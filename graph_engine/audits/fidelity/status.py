@@ -13,22 +13,27 @@ from graph_engine.store.database import Store
 from graph_engine.store.runs import find_run
 
 _SKEWED = "its labels were not a random sample"
+_PARTLY = "the labels so far cover too little of what this rate reads"
 
 
 def audit_status(store: Store, result: Result) -> dict[str, AuditStatus]:
     """From the run's own labels, or else from the latest audit of the same logic, judges and models."""
-    audits = [one for one in read_audits(store, kind=RATE) if one.labeller == JUDGES and one.independent]
+    audits = [one for one in read_audits(store) if one.labeller == JUDGES and one.independent]
     if not (audits and result.run):
         return dict.fromkeys(result.graph.rates, AuditStatus())
-    audits = [one for one in audits if one.body.get("carries_over", True) or one.run == result.run.id]
-    measured = rates_measured(result.graph, find_run(store, result.run.id).setup)
+    run = result.run.id
+    unaudited = AuditStatus(reason=_PARTLY if any(one.run == run for one in audits) else None)
+    audits = [
+        one for one in audits if one.kind == RATE and (one.body.get("carries_over", True) or one.run == run)
+    ]
+    measured = rates_measured(result.graph, find_run(store, run).setup)
     return {
-        name: _status(result, name, now, [audit for audit in audits if audit.name == name])
+        name: _status(result, name, now, [audit for audit in audits if audit.name == name]) or unaudited
         for name, now in measured.items()
     }
 
 
-def _status(result: Result, rate: str, now: Measured, audits: Sequence[StoredAudit]) -> AuditStatus:
+def _status(result: Result, rate: str, now: Measured, audits: Sequence[StoredAudit]) -> AuditStatus | None:
     matching = [audit for audit in audits if audit.body["measured"] == now]
     if own := next((audit for audit in matching if _is_own(audit, result)), None):
         return _own(own)
@@ -36,7 +41,7 @@ def _status(result: Result, rate: str, now: Measured, audits: Sequence[StoredAud
         return _carried(min(matching, key=lambda audit: audit.body["skewed"]), result)
     related = [audit for audit in audits if audit.graph.rpartition("@")[0] == result.graph.name]
     if not related:
-        return AuditStatus()
+        return None
     changed = "; ".join(differences(related[0].body["measured"], now))
     return AuditStatus("audit is stale", related[0].run, reason=f"changed since {related[0].run}: {changed}")
 
