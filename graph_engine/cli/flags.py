@@ -13,7 +13,8 @@ Flags = Mapping[str, Any]
 
 GraphArgument = Annotated[str, typer.Argument(metavar="GRAPH", help="A file, `name@version` or `name`.")]
 FilesArgument = Annotated[
-    list[Path], typer.Argument(metavar="FILE...", help="Conversations: files or folders.")
+    list[Path],
+    typer.Argument(metavar="FILE...", help="Conversations: files, folders, or - for standard input."),
 ]
 RunArgument = Annotated[
     str, typer.Argument(metavar="RUN", help="A run's id, its tag, `latest` or `latest~N`.")

@@ -18,7 +18,8 @@ def plan(
         str, typer.Argument(metavar="GRAPH", help="A graph, a run, or a rubric to plan `score`.")
     ],
     files: Annotated[
-        list[Path] | None, typer.Argument(metavar="[FILE...]", help="Conversations: files or folders.")
+        list[Path] | None,
+        typer.Argument(metavar="[FILE...]", help="Conversations: files, folders, or - for standard input."),
     ] = None,
     against: Annotated[
         str | None, typer.Option(metavar="NEW", help="Plan the diff of GRAPH with this graph.")

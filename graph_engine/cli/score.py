@@ -36,7 +36,8 @@ def score(
         str | None, typer.Argument(metavar="RUBRIC", help="A file, `name@version` or `name`.")
     ] = None,
     files: Annotated[
-        list[Path] | None, typer.Argument(metavar="FILE...", help="Conversations: files or folders.")
+        list[Path] | None,
+        typer.Argument(metavar="FILE...", help="Conversations: files, folders, or - for standard input."),
     ] = None,
     run: Annotated[
         str | None,

@@ -26,6 +26,7 @@ MESSAGES = Entry(Fate.READ, "messages")
 REPEATS = Entry(Fate.DUPLICATE, "messages that repeat an earlier one")
 EVENTS = Entry(Fate.EMPTY, "events and markers")
 REASONING = Entry(Fate.LEFT_OUT, "parts left out, as the model's hidden reasoning")
+OTHER_CHOICES = Entry(Fate.LEFT_OUT, "replies left out, as choices after the first")
 
 _KIND = re.compile(r"[\w.:-]{1,40}")
 

@@ -18,6 +18,7 @@ from graph_engine.conversations.content import (
 )
 from graph_engine.conversations.failures import is_marked_failed
 from graph_engine.conversations.marks import is_note
+from graph_engine.conversations.pydantic_ai import as_chat_messages, is_pydantic_message
 from graph_engine.conversations.roles import ROLES, people_among, role_named
 from graph_engine.conversations.transcript import Attachment, Role, ToolCall, Turn
 from graph_engine.conversations.values import as_list, as_object, as_text, first, plain, quoted
@@ -37,7 +38,7 @@ _OTHER_CONTENT = (*_CALL_KEYS, *_ANSWERED_CALL_KEYS, "attachments", "refusal", "
 def read_turns(messages: list[Any], account: Account | None = None) -> tuple[Turn, ...]:
     """What became of each message and part is added to `account`."""
     account = Account() if account is None else account
-    messages = [_unwrapped(message) for message in messages]
+    messages = [_unwrapped(message) for message in as_chat_messages(messages)]
     objects = [message for message in messages if isinstance(message, dict)]
     people = people_among(plain(speaker(message)) for message in objects)
     has_roles = any(message.get("role") and message.get("type") in (None, "message") for message in objects)
@@ -68,7 +69,8 @@ def is_message(value: Any) -> bool:
         return False
     has_content = any(key in message for key in TEXT_KEYS + _OTHER_CONTENT)
     typed = message.get("type") in ("human", "ai", "system", "tool")
-    return is_item(message) or (has_content and (typed or bool(first(message, *ROLE_KEYS[:-1]))))
+    is_spoken = has_content and (typed or bool(first(message, *ROLE_KEYS[:-1])))
+    return is_spoken or is_item(message) or is_pydantic_message(message)
 
 
 def speaker(message: dict[str, Any]) -> Any:

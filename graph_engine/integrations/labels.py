@@ -14,6 +14,10 @@ from graph_engine.integrations.service import Annotation, Service, Target, sessi
 from graph_engine.tables.labels import NOTE, RATER, note_column
 
 _PUSHED_NAME = re.compile(r"^[^@\s]+@\d+\.(judge\.)?")
+_INNER_SPANS = (
+    "any annotations on inner spans were not fetched\n"
+    "  to label a conversation, annotate its session, a trace or a trace's top span"
+)
 
 
 @dataclass(frozen=True)
@@ -38,7 +42,10 @@ async def pull_labels(service: Service, file: PulledFile) -> PulledLabels:
             split += [f"`{name}` of `{conversation.id}`" for name, cell in cells.items() if cell is None]
             rows.append(clean({"id": conversation.id, RATER: rater or None, **cells}))
     columns = dict.fromkeys(["id", RATER, *sorted({name for row in rows for name in row})], pl.String)
-    return PulledLabels(pl.DataFrame(rows, columns), list(_warnings(split, sum(map(len, found.values())))))
+    warnings = list(_warnings(split, sum(map(len, found.values()))))
+    if service.trace_target == "span":  # Such a service lists only the annotations of the spans that we name.
+        warnings.append(_INNER_SPANS)
+    return PulledLabels(pl.DataFrame(rows, columns), warnings)
 
 
 def _targets(conversation: Conversation) -> list[Target]:

@@ -180,6 +180,7 @@ def test_peoples_annotations_become_labels_that_fidelity_reads(service, judge, p
     service.annotate("trace", "t00", "polite", "yes")
     service.annotate("session", "s0", "polite", "no", rater="u2")
     service.annotate("span", "t10-root", "small@1.judge.done", True)
+    service.annotate("span", "t11-inner", "polite", "no")
     service.annotate("trace", "t11", "state", "resolved")
     service.annotate("trace", "t20", "polite", "yes")
     service.annotate("trace", "t21", "polite", "no")
@@ -194,6 +195,7 @@ def test_peoples_annotations_become_labels_that_fidelity_reads(service, judge, p
         "s2,u1,,,,",
     ]
     assert "`polite` of `s2`" in data["warnings"][0]
+    assert "on inner spans" in data["warnings"][1]
     found = cli(
         "fidelity", "g.yaml", "--run", "latest", "--labels", "labels.csv", "--disagreements", "--json"
     ).data["disagreements"]

@@ -4,9 +4,9 @@ import hashlib
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from graph_engine.conversations.account import MESSAGES, REPEATS, Account, Entry, Fate
+from graph_engine.conversations.account import MESSAGES, OTHER_CHOICES, REPEATS, Account, Entry, Fate
 from graph_engine.conversations.messages import is_message, speaker
-from graph_engine.conversations.readers.dialects import as_conversation, instructions, replies
+from graph_engine.conversations.readers.dialects import as_conversation, instructions, other_choices, replies
 from graph_engine.conversations.readers.disk_groups import DiskGroups
 from graph_engine.conversations.readers.mapping import FieldMap
 from graph_engine.conversations.readers.notes import Notes
@@ -21,7 +21,6 @@ _REPLY_KEYS = ("response", "choices", "candidates", "output", "completion", "rep
 _RESPONSE_MARKS = {"object", "stop_reason", "stopReason", "usageMetadata"}
 _CHAT_KEYS = ("conversation_id", "thread_id", "session_id", "chat_id", "ticket_id", "user", "user_id")
 _NO_REPLY = Entry(Fate.LEFT_OUT, "responses left out, as no reply was found in them")
-_OTHER_CHOICES = Entry(Fate.LEFT_OUT, "replies left out, as choices after the first")
 _NO_START = Entry(Fate.LEFT_OUT, "conversations that go on from a response which is not in the input")
 
 
@@ -68,9 +67,8 @@ def _from_call(record: Record) -> Record | None:
 
 
 def _unread(record: Record, call: Conversation) -> Account:
-    choices = as_list(first(_response(record), "choices", "candidates"))
     is_lost = bool(record.get("response")) and call.turns[-1].role is not Role.AGENT
-    return Account({_OTHER_CHOICES: len(choices[1:]), _NO_REPLY: int(is_lost)})
+    return Account({OTHER_CHOICES: other_choices(_response(record)), _NO_REPLY: int(is_lost)})
 
 
 def _answer(record: Record, key: str, last: Any) -> list[Any]:

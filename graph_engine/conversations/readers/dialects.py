@@ -96,6 +96,13 @@ def replies(response: Any) -> list[Any] | None:
     return None
 
 
+def other_choices(response: Record) -> int:
+    match response:
+        case {"choices": [_, *rest]} | {"candidates": [_, *rest]} | {"generations": [[_, *rest], *_]}:
+            return len(rest)
+    return 0
+
+
 def prompt_beside(request: Record) -> Any:
     """Gemini's system prompt, which its SDK keeps under `config`."""
     return first(request, *_PROMPT_KEYS) or first(as_object(request.get("config")), *_PROMPT_KEYS)

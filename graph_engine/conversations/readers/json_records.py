@@ -12,6 +12,7 @@ from context_store.files import not_utf8, unreadable
 from graph_engine.conversations import limits
 from graph_engine.conversations.content import is_item
 from graph_engine.conversations.messages import ROLE_KEYS, TEXT_KEYS, is_message
+from graph_engine.conversations.pydantic_ai import is_pydantic_message
 from graph_engine.conversations.readers.json_cursor import CHUNK, DECODER, Cursor, Placed, not_json, unique
 from graph_engine.conversations.values import quoted
 from graph_engine.errors import Location, Problem
@@ -172,7 +173,8 @@ def _is_bare_message(value: Any) -> bool:
     """A message that does not name its conversation, so the list that holds it is one."""
     if not isinstance(value, dict) or not is_message(value):
         return False
-    return is_item(value) or "lc" in value or value.keys() <= _MESSAGE_KEYS or "additional_kwargs" in value
+    is_from_library = "lc" in value or "additional_kwargs" in value or is_pydantic_message(value)
+    return is_from_library or is_item(value) or value.keys() <= _MESSAGE_KEYS
 
 
 def _document(cursor: Cursor) -> Iterator[Placed]:

@@ -129,7 +129,7 @@ def test_escapes_become_letters_in_new_input_but_not_in_a_stored_transcript(read
 def test_only_geminis_bare_parts_are_the_customers_without_a_role(read):
     parts = {"parts": [{"text": "Where?"}]}
     assert read([{"contents": [parts]}]).script == SCRIPT[:1]
-    assert "no role" in read([{"messages": [parts | {"kind": "response"}]}]).problems[0].message
+    assert "no role" in read([{"messages": [parts | {"kind": "reply"}]}]).problems[0].message
 
 
 def test_a_line_of_bedrocks_invocation_log_is_a_call_with_its_tools(read):

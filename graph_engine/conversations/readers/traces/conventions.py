@@ -44,7 +44,7 @@ _SUMMARY = "(merged"
 def described(attributes: Record, events: list[Record], name: str, label: str = "") -> Step:
     """A step with no ids. `label` is the kind that the span's platform gave it."""
     if not attributes and not events:
-        return Step("", "", kind=KINDS.get(label, ""), label=label, name=_AROUND_NAME.sub("", name))
+        return Step("", "", kind=KINDS.get(label, ""), label=label, name=_tool_name(name))
     events = events + objects(attributes.get("events"))
     sent, received = _sent(attributes, events), _received(attributes, events)
     labels = [label, *(as_text(unquoted(attributes.get(key))).lower() for key in _LABELS)]
@@ -59,11 +59,18 @@ def described(attributes: Record, events: list[Record], name: str, label: str = 
         id="",
         kind=kind,
         label=next(iter(labels), "span"),
-        name=tool or _AROUND_NAME.sub("", name),
+        name=tool or _tool_name(name),
         input=sent or unquoted(first(attributes, *_INPUTS)),
         output=received if received or kind == "tool" else unquoted(first(attributes, *_OUTPUTS)),
         call_id=name_in(attributes, *_CALL_IDS),
     )
+
+
+def _tool_name(span_name: str) -> str:
+    """OpenAI's Agents SDK records a handover under another name than that of the tool which made it."""
+    if (agent := span_name.removeprefix("handoff to ")) != span_name:
+        return "transfer_to_" + re.sub(r"[^a-z0-9]", "_", agent.lower())
+    return _AROUND_NAME.sub("", span_name)
 
 
 def _kind(labels: list[str], names_tool: bool, has_messages: bool) -> Kind:
@@ -95,7 +102,7 @@ def _sent(attributes: Record, events: list[Record]) -> Any:
         or [decoded(tool) for tool in as_list(attributes.get("ai.prompt.tools"))]
     )
     system = decoded(attributes.get("gen_ai.system_instructions"))
-    return {"messages": messages, "system": system, "tools": tools}
+    return {"messages": decoded(messages), "system": system, "tools": tools}
 
 
 def _received(attributes: Record, events: list[Record]) -> Any:
@@ -103,13 +110,17 @@ def _received(attributes: Record, events: list[Record]) -> Any:
     text, calls = attributes.get("ai.response.text"), attributes.get("ai.response.toolCalls")
     return (
         attributes.get("gen_ai.output.messages")
-        or [{"role": "assistant", "content": None} | m for m in _indexed(attributes, "gen_ai.completion")[:1]]
+        or _as_choices([{"content": None} | message for message in _indexed(attributes, "gen_ai.completion")])
         or attributes.get("gen_ai.completion")
-        or [{"role": "assistant"} | _choice(choice) for choice in choices[:1]]
+        or _as_choices([_choice(choice) for choice in choices])
         or as_object(attributes.get(f"{_ADK}.llm_response")).get("content")
         or openinference.messages(attributes, "llm.output_messages", "assistant")
         or ([{"role": "assistant", "content": text, "tool_calls": calls}] if text or calls else None)
     )
+
+
+def _as_choices(messages: list[Record]) -> Record | None:
+    return {"choices": [{"message": {"role": "assistant"} | one} for one in messages]} if messages else None
 
 
 def _choice(body: Record) -> Record:

@@ -9,7 +9,11 @@ from graph_engine.conversations.readers.traces.history import identity, is_reply
 from graph_engine.conversations.readers.traces.payloads import lone_text, turns_received, turns_sent
 from graph_engine.conversations.readers.traces.step import Step
 from graph_engine.conversations.transcript import Role, Turn
-from graph_engine.conversations.values import decoded
+from graph_engine.conversations.values import as_list, as_object, as_text, decoded
+
+SHORTEST_QUOTE = 20
+"""A shorter text may be within another by chance."""
+_SHORTEST_PREVIEW = 50
 
 
 @dataclass(frozen=True)
@@ -49,6 +53,47 @@ def with_lone_texts(call: Call) -> Call:
     asked, reply = lone_text(call.step.input), lone_text(call.step.output)
     sent = call.sent or [Turn(Role.CUSTOMER, asked)] * bool(asked)
     return replace(call, sent=sent, received=call.received or [Turn(Role.AGENT, reply)] * bool(reply))
+
+
+def as_model_heard(outer: Call, first: Call) -> Call:
+    """The application may record the customer's words among other values, or only their beginning."""
+    if _is_preview(outer.asked, first.asked):
+        text = first.asked
+    elif outer.sent:
+        text = _heard_argument(first, outer) or outer.asked
+    else:
+        text = _wrapped_by(first, outer.step)
+        return replace(outer, sent=[Turn(Role.CUSTOMER, text)]) if text not in ("", first.asked) else outer
+    return replace(outer, sent=[replace(t, text=text) if t.text == outer.asked else t for t in outer.sent])
+
+
+def _heard_argument(first: Call, outer: Call) -> str:
+    """Decorators record a function's arguments, of which the first may be an id that the model never saw."""
+    given = [one for one in as_list(as_object(outer.step.input).get("args")) if isinstance(one, str)]
+    if outer.asked not in given or outer.asked in first.asked:
+        return ""
+    heard = [one for one in given if one == first.asked or (" " in one.strip() and one in first.asked)]
+    return next(iter(heard), "")
+
+
+def _wrapped_by(first: Call, outer: Step) -> str:
+    """The text that the model was given in a template, where the input has no turn under a usual key."""
+    given = as_object(outer.input).get("kwargs") or outer.input
+    named = read_call(replace(outer, input=given, output=None)).asked
+    if named and named in first.asked:
+        return named
+    text = lone_text(given)
+    is_heard = first.asked.endswith(text) if first.sent else text in as_text(first.step.input)
+    return text if is_heard and len(text) >= SHORTEST_QUOTE else ""
+
+
+def _is_preview(text: str, whole: str) -> bool:
+    """Whether it breaks off within a sentence. A template that follows the customer's words begins a line."""
+    stem = text.removesuffix("...").removesuffix("…")
+    if len(stem) < _SHORTEST_PREVIEW or not whole.startswith(stem) or (stem != text and text in whole):
+        return False
+    same_line = whole[len(stem) :].partition("\n")[0]
+    return stem != text or (bool(same_line.strip()) and stem[-1] not in ".?!。？！")
 
 
 def says_more(outer: Call, inner: Call) -> bool:

@@ -8,7 +8,7 @@ from graph_engine.conversations.values import as_object, first
 
 def messages(attributes: Record, name: str, role: str) -> list[Record]:
     """`role` is for a message that names none."""
-    return [_message(within(item, "message"), role) for item in listed(attributes, name)]
+    return [_message(within(item, "message") or item, role) for item in listed(attributes, name)]
 
 
 def tools(attributes: Record) -> list[Record]:
@@ -17,7 +17,7 @@ def tools(attributes: Record) -> list[Record]:
 
 
 def documents(attributes: Record) -> list[Record]:
-    found = (within(item, "document") for item in listed(attributes, "retrieval.documents"))
+    found = (within(item, "document") or item for item in listed(attributes, "retrieval.documents"))
     return [{key: item[key] for key in ("id", "content", "metadata") if item.get(key)} for item in found]
 
 
@@ -42,7 +42,7 @@ def _message(fields: Record, role: str) -> Record:
 
 
 def _call(item: Record) -> Record:
-    call = within(item, "tool_call")
+    call = within(item, "tool_call") or item
     return {"id": call.get("id"), "function": {"arguments": "{}"} | within(call, "function")}
 
 

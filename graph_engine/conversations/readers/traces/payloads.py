@@ -3,12 +3,18 @@
 import re
 from typing import Any
 
-from graph_engine.conversations.account import Account
+from graph_engine.conversations.account import OTHER_CHOICES, Account
 from graph_engine.conversations.content import is_part, tool_result
 from graph_engine.conversations.failures import is_marked_failed
 from graph_engine.conversations.messages import is_message, read_turns
 from graph_engine.conversations.native import read_tools
-from graph_engine.conversations.readers.dialects import instructions, prompt_beside, replies, tools_beside
+from graph_engine.conversations.readers.dialects import (
+    instructions,
+    other_choices,
+    prompt_beside,
+    replies,
+    tools_beside,
+)
 from graph_engine.conversations.readers.traces.repairs import from_lines, repaired
 from graph_engine.conversations.readers.traces.step import Step
 from graph_engine.conversations.transcript import Role, Turn
@@ -70,9 +76,17 @@ def turns_sent(step: Step, account: Account) -> list[Turn]:
     return list(read_turns(instructions(system if messages else None) + messages, account))
 
 
+def is_empty_chat(payload: Any) -> bool:
+    """As opposed to one that was not captured."""
+    return bool(decoded(as_object(payload).get("messages", payload)) == [])
+
+
 def turns_received(step: Step, account: Account) -> list[Turn]:
     """What follows the customer's last turn, as some applications return the whole history."""
-    turns = read_turns(repaired(_messages(step.output, "assistant", _ANSWERED)), account)
+    output = decoded(step.output)
+    if step.kind == "model" and (others := other_choices(as_object(output))):
+        account[OTHER_CHOICES] += others
+    turns = read_turns(repaired(_messages(output, "assistant", _ANSWERED)), account)
     start = max(
         (n for n, turn in enumerate(turns, 1) if turn.role in (Role.CUSTOMER, Role.SYSTEM)), default=0
     )
@@ -100,7 +114,7 @@ def tool_outcome(step: Step, call_id: str) -> Turn:
     output = _returned(step)
     envelope = as_object(output)
     if envelope.get("type") == "tool" or envelope.keys() - {"isError", "is_error"} == {"content"}:
-        output = envelope.get("content")
+        output = envelope.get("content", output)
     labelled = bool(step.error or first(envelope, "isError", "is_error"))
     return tool_result(step.error or output, step.name, call_id, labelled=labelled)
 
@@ -113,7 +127,12 @@ def tool_failed(step: Step) -> bool:
 
 def _returned(step: Step) -> Any:
     wrapper = as_object(step.output)
-    return wrapper["output"] if [*wrapper] == ["output"] else step.output
+    match wrapper:
+        case {"output": output} if len(wrapper) == 1:
+            return output
+        case {"type": "tool", "data": {"content": _} as message}:  # LangChain's.
+            return {"type": "tool"} | dict(message)
+    return step.output
 
 
 def _messages(payload: Any, role: str, keys: tuple[str, ...]) -> list[Any]:

@@ -3,7 +3,7 @@
 from typing import Any
 
 from graph_engine.conversations.failures import is_marked_failed
-from graph_engine.conversations.readers.traces.attributes import within
+from graph_engine.conversations.readers.traces.attributes import objects, within
 from graph_engine.conversations.readers.traces.conventions import described
 from graph_engine.conversations.readers.traces.step import (
     KINDS,
@@ -24,10 +24,8 @@ def langfuse_steps(record: Record) -> list[Step] | None:
     """None if the record is not Langfuse's. The API writes camelCase, and exports snake_case."""
     keys = {key.replace("_", "").lower() for key in record}
     if "observations" in keys and keys & {"trace", "timestamp"}:
-        observations = [
-            _observation(item) for item in as_list(record["observations"]) if isinstance(item, dict)
-        ]
-        return [_trace(as_object(record.get("trace")) or record), *observations]
+        trace = _trace(as_object(record.get("trace")) or record)
+        return [trace, *(_observation(item, trace.trace) for item in objects(record["observations"]))]
     if keys >= {"traceid", "type", "starttime"}:
         return [_observation(record)]
     if keys >= {"id", "timestamp", "input", "output"} and keys & {"sessionid", "projectid"}:
@@ -56,13 +54,13 @@ def _trace(trace: Record) -> Step:
     )
 
 
-def _observation(item: Record) -> Step:
+def _observation(item: Record, trace: str = "") -> Step:
     """What came through OpenTelemetry keeps its attributes, which say more of a tool than Langfuse does."""
     label, name = as_text(item.get("type")).lower(), as_text(item.get("name"))
     span = described(within(as_object(item.get("metadata")), "attributes"), [], name, label)
     given, returned = unquoted(item.get("input")), unquoted(item.get("output"))
     return Step(
-        trace=name_in(item, "traceId", "trace_id"),
+        trace=name_in(item, "traceId", "trace_id") or trace,
         id=name_in(item, "id"),
         parent=name_in(item, "parentObservationId", "parent_observation_id"),
         kind=span.kind,
@@ -103,7 +101,7 @@ def _run(run: Record) -> Step:
     path = [part[-_UUID_LENGTH:] for part in as_text(run.get("dotted_order")).split(".")]
     run_id, label = name_in(run, "id") or path[-1], as_text(run.get("run_type")).lower()
     return Step(
-        trace=name_in(run, "trace_id") or path[0] or run_id,
+        trace=name_in(run, "trace_id") or path[0] or name_in(run, "parent_run_id") or run_id,
         id=run_id,
         parent=name_in(run, "parent_run_id"),
         kind=KINDS.get(label, ""),

@@ -25,6 +25,8 @@ from graph_engine.conversations.values import decoded
 from graph_engine.errors import InputError, Location, Problem, refuse
 
 _COPIES = Entry(Fate.DUPLICATE, "steps of a trace that was exported twice")
+_SAME_ID = Entry(Fate.DUPLICATE, "steps that repeat or complete another with the same id")
+_OVERWRITTEN = Entry(Fate.LEFT_OUT, "steps left out, as a later one with other content has the same id")
 _SAME_MOMENT = timedelta(seconds=1)
 
 
@@ -40,7 +42,7 @@ class TraceReader(Reader):
     def __init__(self, fields: FieldMap, notes: Notes) -> None:
         self._fields = fields
         self._steps: DiskGroups[tuple[Location, Step]] = DiskGroups()
-        self._traces: DiskGroups[tuple[Location, list[Step]]] = DiskGroups()
+        self._traces: DiskGroups[tuple[Location, list[Step], Account]] = DiskGroups()
         self._notes = Notes()  # Its own, since they explain why traces gave no conversation.
         self._file: InputFile | None = None
         self._first_traced: InputFile | None = None
@@ -79,11 +81,11 @@ class TraceReader(Reader):
     def _conversations(self) -> Found:
         for trace, (place, _) in self._steps:
             try:
-                steps = _merged([step for _, step in self._steps.get(trace)])
-                self._traces.add(self._session(steps) or trace, (place, steps))
+                steps, merges = _merged([step for _, step in self._steps.get(trace)])
+                self._traces.add(self._session(steps) or trace, (place, steps, merges))
             except InputError as error:
                 yield located(error, trace, place).problems[0]
-        for session, (place, _) in self._traces:
+        for session, (place, *_) in self._traces:
             try:
                 yield from self._conversation(session, place)
             except InputError as error:
@@ -102,7 +104,8 @@ class TraceReader(Reader):
         return next((name_in(step.metadata, key) for step, key in keys if key), "")
 
     def _conversation(self, session: str, place: Location) -> Iterator[Conversation]:
-        exported = sorted((Trace(steps) for _, steps in self._traces.get(session)), key=_start)
+        found = self._traces.get(session)
+        exported = sorted((Trace(steps) for _, steps, _ in found), key=_start)
         traces = exported[:1] + [later for one, later in pairwise(exported) if not _is_copy(later, one)]
         history = self._history(traces, place)
         if not history.turns:
@@ -126,7 +129,7 @@ class TraceReader(Reader):
             or any(turn.tool_calls for turn in history.turns),
             metadata=_metadata(traces[0]) | _source_ids(traces),
             source=place,
-            account=account_for(traces, turns) + copies,
+            account=sum((merges for *_, merges in found), account_for(traces, turns) + copies),
         )
 
     def _history(self, traces: list[Trace], place: Location) -> History:
@@ -144,14 +147,19 @@ class TraceReader(Reader):
         return history
 
 
-def _merged(steps: list[Step]) -> list[Step]:
+def _merged(steps: list[Step]) -> tuple[list[Step], Account]:
     """A model's input holds the whole history and is looked at often, so it is decoded here, once."""
     whole = {step.id for step in steps if step.input and not step.is_piece}
     by_id: dict[str, Step] = {}
+    merges = Account()
     for step in steps:
-        if not (step.is_piece and step.input and step.id in whole):
-            by_id[step.id] = by_id[step.id].completed_by(step) if step.id in by_id else step
-    return [replace(s, input=decoded(s.input)) if s.kind == "model" else s for s in by_id.values()]
+        if step.is_piece and step.input and step.id in whole:
+            continue
+        if (earlier := by_id.get(step.id)) and not (step.is_piece or earlier.is_piece):
+            differs = earlier.output and step.output and earlier.output != step.output
+            merges[_OVERWRITTEN if differs else _SAME_ID] += 1
+        by_id[step.id] = earlier.completed_by(step) if earlier else step
+    return [replace(s, input=decoded(s.input)) if s.kind == "model" else s for s in by_id.values()], merges
 
 
 def _start(trace: Trace) -> datetime:

@@ -7,12 +7,15 @@ from datetime import UTC, datetime
 
 from graph_engine.conversations.readers.traces.history import History, is_reply
 from graph_engine.conversations.readers.traces.model_calls import (
+    SHORTEST_QUOTE,
     Call,
+    as_model_heard,
     read_call,
     says_more,
     sort_calls,
     with_lone_texts,
 )
+from graph_engine.conversations.readers.traces.payloads import is_empty_chat
 from graph_engine.conversations.readers.traces.step import Step
 from graph_engine.conversations.readers.traces.tool_steps import with_steps_for, with_tools
 from graph_engine.conversations.transcript import Role, Turn
@@ -22,9 +25,11 @@ from graph_engine.errors import InputError, refuse
 NEVER = datetime.max.replace(tzinfo=UTC)
 _DEEPEST = 200
 _NEVER_THE_APPLICATION = {"embedding", "embeddings", "reranker", "guardrail", "evaluator"}
+_AGENTS = {"agent", "invoke_agent"}
+_HIDDEN = "__REDACTED__"
+"""What OpenInference records in place of a text that it was told to hide."""
 _LONGEST_TEMPLATE = 200
 """Characters around the customer's words. More than this may well hold what the application retrieved."""
-_SHORTEST_QUOTE = 20
 
 
 class Trace:
@@ -33,7 +38,8 @@ class Trace:
         self.steps = sorted(steps, key=lambda step: step.time or NEVER)
         own = [step for step in self.steps if not self.tool_around(step)]
         models = [step for step in self.steps if step.kind == "model"]
-        agents = {tool.id for step in models if (tool := self.tool_around(step))}
+        thinking = (step for step in self.steps if step.kind == "model" or step.label in _AGENTS)
+        agents = {tool.id for step in thinking if (tool := self.tool_around(step))}
         tools = ((step, self.tool_around(step)) for step in self.steps if step.kind == "tool")
         self.tools = [step for step, up in tools if not up or (up.id in agents and up.name != step.name)]
         self.calls = self._once_each([read_call(step) for step in own if step.kind == "model"])
@@ -41,7 +47,7 @@ class Trace:
         self._outer = [step for step in outer if not any(up.input for up in self.ancestors(step))]
         self.root = next((call for step in self._outer if (call := self._outer_call(step)).asked), None)
         """What the application took from the customer and gave back, where that is recorded."""
-        if any(step.kind == "model" for step in own) and not (self.root or any(c.sent for c in self.calls)):
+        if any(step.kind == "model" for step in own) and not self._has_messages():
             raise refuse(f"trace {steps[0].trace} has no messages", "turn on the capture of message content")
         self.spoken: list[Call] = []
         self.delegated = self._once_each(list(_readable(step for step in models if self.tool_around(step))))
@@ -91,8 +97,14 @@ class Trace:
     def tool_around(self, step: Step) -> Step | None:
         return next((up for up in self.ancestors(step) if up.kind == "tool"), None)
 
+    def _has_messages(self) -> bool:
+        calls = [self.root, *self.calls] if self.root else self.calls
+        is_hidden = any(_HIDDEN in (call.asked, call.reply) for call in calls)
+        return not is_hidden and any(call.sent or is_empty_chat(call.step.input) for call in calls)
+
     def _outer_call(self, step: Step) -> Call:
-        return read_call(step) if self.calls else with_lone_texts(read_call(step))
+        call = read_call(step)
+        return as_model_heard(call, self.calls[0]) if self.calls else with_lone_texts(call)
 
     def _unprompted(self) -> Call | None:
         """A greeting or a reminder, which the application sent with no input and no model."""
@@ -155,7 +167,7 @@ class Trace:
         asked = next((turn for turn in reversed(turns) if self.root and turn.text == self.root.asked), None)
         if self.root:
             own = own - set(_unanswered(opening)[1:]) | {turn.text for turn in self.root.sent}
-        outputs = [text for step in self.tools if len(text := as_text(step.output)) >= _SHORTEST_QUOTE]
+        outputs = [text for step in self.tools if len(text := as_text(step.output)) >= SHORTEST_QUOTE]
         apart: list[Turn] = []
         is_answering = False
         for turn in turns:
