@@ -24,7 +24,7 @@ _FLAGS = dict.fromkeys(("true", "yes", "y", "1"), True) | dict.fromkeys(("false"
 def clean(value: Any, depth: int = 0) -> Any:
     """Plain JSON, with lone surrogates and NUL replaced: databases and endpoints refuse both."""
     if isinstance(value, str):
-        return _UNSTORABLE.sub("\ufffd", value)
+        return value if value.isascii() and "\0" not in value else _UNSTORABLE.sub("\ufffd", value)
     if value is None or isinstance(value, int):
         return value
     if isinstance(value, float):
@@ -80,7 +80,10 @@ def unprinted(value: Any) -> Any:
 
 def first(record: Mapping[str, Any], *keys: str) -> Any:
     """The value of the first of these keys that has one."""
-    return next((record[key] for key in keys if record.get(key) not in (None, "")), None)
+    for key in keys:
+        if (value := record.get(key)) is not None and value != "":
+            return value
+    return None
 
 
 def as_object(value: Any) -> dict[str, Any]:
