@@ -80,6 +80,11 @@ def test_calls_that_are_printed_as_text_are_calls(read):
     assert read(records).script == ANSWERED
 
 
+def test_the_numbered_texts_of_a_message_are_read(read):
+    said = {f"llm.output_messages.0.message.content.{n}": text for n, text in enumerate(["Found.", "Here."])}
+    assert read([span(1, "AGENT", {"input.value": ASKED, **said})]).script[1:] == ["agent: Found.\nHere."]
+
+
 def test_a_handover_and_its_span_are_one_call(read):
     call = {"role": "assistant", "tool_calls": [{"id": "c", "function": {"name": "transfer_to_sales_desk"}}]}
     handover = span(

@@ -3,7 +3,7 @@
 from typing import Any
 
 from graph_engine.conversations.readers.traces.attributes import Record, listed, within
-from graph_engine.conversations.values import as_object, first
+from graph_engine.conversations.values import as_object, as_text, first
 
 
 def messages(attributes: Record, name: str, role: str) -> list[Record]:
@@ -29,7 +29,9 @@ def _message(fields: Record, role: str) -> Record:
         calls.append({"name": name, "arguments": fields.get("function_call_arguments_json")})
     said = [_part(within(part, "message_content")) for part in parts]
     said = [part for part in said if part.get("type") != "tool_use"]
-    text = fields.get("content")
+    # Claude's Agent SDK numbers the texts of one message, as in `content.0`.
+    numbered = (as_text(text) for key, text in fields.items() if key.startswith("content."))
+    text = "\n".join(numbered) or fields.get("content")
     if text and said and all(part.get("text") != text for part in said):
         said.append({"type": "text", "text": text})
     return {
