@@ -85,8 +85,9 @@ class BatchPending(GraphEngineError):
         warnings: Sequence[str],
         usage: Mapping[str, Any],
         batches: Sequence[str] = (),
+        cost_so_far: float | None = None,
     ) -> None:
-        super().__init__(pending, requests, warnings, usage, batches)
+        super().__init__(pending, requests, warnings, usage, batches, cost_so_far)
         self.pending = pending
         self.requests = tuple(requests)
         """The files that hold just the `pending` requests."""
@@ -95,12 +96,15 @@ class BatchPending(GraphEngineError):
         """Of the results that this round stored."""
         self.batches = tuple(batches)
         """The provider's ids of the batches that were submitted for them."""
+        self.cost_so_far = cost_so_far
+        """Dollars for the results of all rounds. None if any has no known cost."""
 
     def __str__(self) -> str:
         stored, cost = self.usage["requests"], self.usage["cost"]
         paid = "" if cost is None else f", at a cost of ${cost:,.4f}"
         lines = [
             *([f"Answers stored in this round: {stored:,}{paid}."] if stored else []),
+            *([f"Cost of all rounds so far: ${self.cost_so_far:,.4f}."] if self.cost_so_far else []),
             f"Requests that wait for an answer: {self.pending:,}.",
             *(f"  {place}" for place in self.batches or self.requests),
             "The provider can take 24 hours. Give the same command again to collect the answers."
@@ -115,6 +119,7 @@ class BatchPending(GraphEngineError):
             "requests": [str(path) for path in self.requests],
             "batches": list(self.batches),
             "usage": dict(self.usage),
+            "cost_so_far": self.cost_so_far,
             "warnings": list(self.warnings),
         }
 

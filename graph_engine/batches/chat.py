@@ -9,6 +9,7 @@ from graph_engine.batches.folder import BatchFolder
 from graph_engine.batches.result_files import ResultLine
 from graph_engine.fingerprint import fingerprint
 from graph_engine.models import truncation
+from graph_engine.models.allowance import Allowance
 from graph_engine.models.budget import Budget
 from graph_engine.models.prices import Pricer
 from graph_engine.models.replies import read_answer
@@ -30,6 +31,7 @@ class BatchChat:
         self.input_price = settings.price.input if settings.price else None
         self.usage = Usage()
         self._pricer = Pricer(settings, batch=True)
+        self._allowance = Allowance(settings, batch=True)
         self._folder = folder
 
     def describe(self) -> dict[str, Any]:
@@ -53,6 +55,7 @@ class BatchChat:
             custom_id,
             body,
             prompt.estimated_tokens,
+            0 if self.budget.max_cost is None else self._allowance.dollars(prompt.estimated_tokens),
             lambda line: self._read(line, prompt, schema),
         )
         usage += Usage(requests=1)

@@ -3,13 +3,16 @@
 import re
 import sqlite3
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import asdict
 from functools import cached_property
+from itertools import chain
+from math import isclose
 from pathlib import Path
 from typing import Any, TypeVar
 
+from graph_engine.batches.job_cost import job_key, price_new_results
 from graph_engine.batches.ledger import FILE_NAME, Ledger
 from graph_engine.batches.request_files import RequestFiles, request_line
 from graph_engine.batches.result_files import (
@@ -20,10 +23,9 @@ from graph_engine.batches.result_files import (
     read_lines,
 )
 from graph_engine.errors import BatchPending, Location, Problem, RunStopped, refuse
-from graph_engine.models.allowance import Allowance
 from graph_engine.models.budget import Budget
 from graph_engine.models.settings import EndpointSettings
-from graph_engine.models.usage import WAITING, CallFailed, Usage
+from graph_engine.models.usage import WAITING, CallFailed, Usage, dollars
 
 T = TypeVar("T")
 
@@ -32,6 +34,7 @@ MAX_FAILURES = 3
 
 _HALF_WRITTEN = re.compile(r"\.[0-9a-f]{8}\.(requests|results-batch|submitted)-.+\.jsonl?")
 """What a killed round leaves."""
+_MARGIN = 1.1
 _PLACES_SHOWN = 3
 _UNREADABLE = ("lines that are not a JSON object with a `custom_id`", "what they answered is asked again")
 _MISNAMED = ("files of results that were not read", "name them results*.jsonl")
@@ -61,7 +64,7 @@ class _Faults:
 
 
 class BatchFolder:
-    """Ask `answer` for all that is needed, and then call `finish`. Call `close` in any case."""
+    """Call `open` and `start_job`, ask `answer` for all that is needed, and `finish`. Always `close` it."""
 
     def __init__(self, path: Path, budget: Budget) -> None:
         self.path = path
@@ -71,10 +74,23 @@ class BatchFolder:
         self._faults = _Faults()
         self._details: dict[str, str] = {}
         self._held_back = 0
+        self._models: dict[str, EndpointSettings] = {}
+        self._job = ""
+        self._overrun = 1.0
+        """Above 1 where replies cost more than their allowances, as those of a model that reasons can."""
 
     def open(self, model: EndpointSettings) -> None:
         """Take the folder, and find where each result is. Each model does so before its first request."""
         _ = self._ledger
+        self._models[model.identity] = model
+
+    def start_job(self, identity: Iterable[str]) -> None:
+        """Rounds with the same `identity` and models are one job, and share one budget in dollars."""
+        self._job = job_key(chain(sorted(self._models), identity))
+        with self._reporting_errors():
+            price_new_results(self._ledger, self._job, self._models)
+            self._budget.cost, _ = self._ledger.spent(self._job)
+            self._overrun = max(1, _MARGIN * self._ledger.share_of_allowance(self._job))
 
     def close(self) -> None:
         """Without `finish`, the last round's request files stay as they are."""
@@ -89,6 +105,7 @@ class BatchFolder:
         custom_id: str,
         body: dict[str, Any],
         tokens: int,
+        allowance: float,
         read: Callable[[ResultLine], T],
     ) -> T:
         """The first result that `read` accepts. With none, `CallFailed` says that it waits or is given up."""
@@ -103,7 +120,7 @@ class BatchFolder:
             if self._ledger.note_wanted(custom_id):
                 if failures:
                     self._note_failure(*failures[-1])
-                self._request(model, line, tokens)
+                self._request(model, custom_id, line, tokens, allowance)
         raise CallFailed(WAITING, "the request waits for its result")
 
     def finish(self, usage: Usage, warnings: Sequence[str] = ()) -> list[str]:
@@ -111,16 +128,44 @@ class BatchFolder:
 
         Otherwise it returns what was wrong with the results. `usage` and `warnings` are the caller's so far.
         """
+        requests = self._requests
+        is_pending = requests.requests or self._held_back
         with self._reporting_errors():
             found = [str(problem) for problem in self._problems()]
+            spent, is_exact = self._ledger.spent(self._job)
+            if not is_pending:
+                self._ledger.end_job(self._job)
             self._writing.close()
-            for name in set(self._ledger.request_files()) - {path.name for path in self._requests.paths}:
+            for name in set(self._ledger.request_files()) - {path.name for path in requests.paths}:
                 (self.path / Path(name).name).unlink(missing_ok=True)
-            self._ledger.commit(self._requests.paths)
-        if self._requests.requests or self._held_back:
-            requests = self._requests
-            raise BatchPending(requests.requests, requests.paths, [*warnings, *found], asdict(usage))
+            self._ledger.commit(requests.paths)
+        if (
+            self._budget.max_cost is not None
+            and self._held_back
+            and not (requests.requests or self._awaited())
+        ):
+            raise self._over_budget(spent)
+        if is_pending:
+            cost = spent if is_exact else None
+            raise BatchPending(
+                requests.requests, requests.paths, [*warnings, *found], asdict(usage), (), cost
+            )
+        if is_exact and spent and not isclose(spent, usage.cost or 0):
+            found.append(
+                f"all rounds of this batch cost {dollars(spent)}; the cost shown is the last round's"
+            )
         return found
+
+    def _awaited(self) -> Sequence[object]:
+        """The batches that are known to be out, and hold requests of this round."""
+        return ()
+
+    def _over_budget(self, spent: float) -> RunStopped:
+        return RunStopped(
+            f"--max-cost has no room for the {self._held_back:,} requests that are left: "
+            f"this batch's rounds have cost {dollars(spent)}\n"
+            "  raise it first, since it holds for all the rounds together"
+        )
 
     @cached_property
     def _ledger(self) -> Ledger:
@@ -165,16 +210,16 @@ class BatchFolder:
             fix += f"\n  a request that fails in {MAX_FAILURES} results files becomes a failed call"
         self._faults.add((f"requests that failed ({failure.cause}) and are asked again", fix), line.location)
 
-    def _request(self, model: EndpointSettings, line: bytes, tokens: int) -> None:
+    def _request(
+        self, model: EndpointSettings, custom_id: str, line: bytes, tokens: int, allowance: float
+    ) -> None:
         try:
-            self._budget.spend(tokens, self._allowed(model, tokens))
+            self._budget.spend(tokens, allowance * self._overrun)
         except RunStopped:
             self._held_back += 1
         else:
             self._requests.add(model, line)
-
-    def _allowed(self, model: EndpointSettings, tokens: int) -> float:
-        return 0 if self._budget.max_cost is None else Allowance(model, batch=True).dollars(tokens)
+            self._ledger.note_asked(self._job, custom_id, model.identity, allowance)
 
     def _problems(self) -> Iterator[Problem]:
         for place in self._ledger.unused():
@@ -185,7 +230,9 @@ class BatchFolder:
         if self._held_back:
             limits = "--max-calls, --max-tokens or --max-cost"
             message = f"requests left for a later round by {limits}: {self._held_back:,}"
-            yield Problem(message, "each round may spend as much again")
+            yield Problem(
+                message, "calls and tokens are limited for each round, and dollars for all together"
+            )
 
     @contextmanager
     def _reporting_errors(self) -> Iterator[None]:

@@ -15,7 +15,11 @@ _TABLES = """
 BEGIN EXCLUSIVE;
 CREATE TABLE IF NOT EXISTS checked (id TEXT, reply TEXT, valid INT, PRIMARY KEY (id, reply)) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS request_files (name TEXT);
-CREATE TEMP TABLE lines (id TEXT, file INT, number INT, offset INT, reply TEXT,
+CREATE TABLE IF NOT EXISTS asked (job TEXT, id TEXT, model TEXT, allowed REAL,
+    PRIMARY KEY (job, id)) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS paid (job TEXT, id TEXT, record TEXT, dollars REAL,
+    PRIMARY KEY (job, id, record)) WITHOUT ROWID;
+CREATE TEMP TABLE lines (id TEXT, file INT, number INT, offset INT, reply TEXT, record TEXT,
     PRIMARY KEY (id, file, number)) WITHOUT ROWID;
 CREATE TEMP TABLE wanted (id TEXT PRIMARY KEY) WITHOUT ROWID;
 """
@@ -27,6 +31,18 @@ SELECT file, number, reply != first FROM (
     WHERE reply != '' AND valid IS NOT 0 AND id IN (SELECT id FROM checked)
     WINDOW copies AS (PARTITION BY id ORDER BY valid IS NULL, file, number)
 ) WHERE copy > 1 ORDER BY file, number
+"""
+_UNPRICED = """
+SELECT model, file, offset, number FROM asked JOIN lines USING (id) LEFT JOIN paid USING (job, id, record)
+WHERE asked.job = ? AND paid.id IS NULL
+"""
+_SPENT = """
+SELECT total(coalesce(dollars, allowed)), count(dollars) = count(*) FROM paid JOIN asked USING (job, id)
+WHERE job = ?
+"""
+_SHARE_OF_ALLOWANCE = """
+SELECT total(dollars) / total(allowed) FROM paid JOIN asked USING (job, id)
+WHERE job = ? AND dollars > 0 AND allowed > 0
 """
 
 
@@ -49,8 +65,9 @@ class Ledger:
         """Give one file's lines after another's."""
         if self._results[-1:] != [line.path]:
             self._results.append(line.path)
-        row = (line.custom_id, len(self._results) - 1, line.number, line.offset, _digest(line))
-        self._database.execute("INSERT INTO lines VALUES (?, ?, ?, ?, ?)", row)
+        place = (len(self._results) - 1, line.number, line.offset)
+        row = (line.custom_id, *place, _digest(line), _record_digest(line))
+        self._database.execute("INSERT INTO lines VALUES (?, ?, ?, ?, ?, ?)", row)
 
     def lines_of(self, custom_id: str) -> list[ResultLine]:
         query = "SELECT file, offset, number FROM lines WHERE id = ? ORDER BY file, number"
@@ -69,6 +86,33 @@ class Ledger:
 
     def is_wanted(self, custom_id: str) -> bool:
         return bool(self._database.execute("SELECT 1 FROM wanted WHERE id = ?", [custom_id]).fetchone())
+
+    def note_asked(self, job: str, custom_id: str, model: str, allowed: float) -> None:
+        row = (job, custom_id, model, allowed)
+        self._database.execute("INSERT OR REPLACE INTO asked VALUES (?, ?, ?, ?)", row)
+
+    def unpriced(self, job: str) -> Iterator[tuple[str, ResultLine]]:
+        """The results of the job's requests that are not noted as paid, each with its model's identity."""
+        for model, file, *place in self._database.execute(_UNPRICED, [job]):
+            if line := next(read_lines(self._results[file], *place), None):
+                yield model, line
+
+    def note_paid(self, job: str, line: ResultLine, dollars: float | None) -> None:
+        row = (job, line.custom_id, _record_digest(line), dollars)
+        self._database.execute("INSERT OR IGNORE INTO paid VALUES (?, ?, ?, ?)", row)
+
+    def spent(self, job: str) -> tuple[float, bool]:
+        """Dollars, and whether they are exact. A result of unknown cost counts at its allowance."""
+        dollars, exact = self._database.execute(_SPENT, [job]).fetchone()
+        return dollars, bool(exact)
+
+    def share_of_allowance(self, job: str) -> float:
+        """What the job's replies cost, over what they were allowed."""
+        return self._database.execute(_SHARE_OF_ALLOWANCE, [job]).fetchone()[0] or 0.0
+
+    def end_job(self, job: str) -> None:
+        self._database.execute("DELETE FROM asked WHERE job = ?", [job])
+        self._database.execute("DELETE FROM paid WHERE job = ?", [job])
 
     def wholly_read(self) -> list[Path]:
         """The results files in which some round has looked at every line."""
@@ -93,6 +137,11 @@ class Ledger:
         self._database.execute("DELETE FROM request_files")
         self._database.executemany("INSERT INTO request_files VALUES (?)", ([p.name] for p in request_files))
         self._database.execute("COMMIT")
+
+
+def _record_digest(line: ResultLine) -> str:
+    """Copies of one result have the same. Two replies differ in the id that the provider gave them."""
+    return short(fingerprint("result", line.record))
 
 
 def _digest(line: ResultLine) -> str:

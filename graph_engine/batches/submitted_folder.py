@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from contextlib import ExitStack
-from dataclasses import asdict
 from pathlib import Path
 
 from graph_engine.batches.folder import BatchFolder
@@ -38,20 +37,24 @@ class SubmittedFolder(BatchFolder):
             super().close()
 
     def finish(self, usage: Usage, warnings: Sequence[str] = ()) -> list[str]:
-        awaited = [one for one in self._out if any(map(self._ledger.is_wanted, one.requests))]
         try:
             found = super().finish(usage, warnings)
         except BatchPending as waiting:
             # Nothing joins a round that is out, so that looking in on it never spends a budget again.
-            awaited = awaited or self._submit()
+            awaited = self._awaited() or self._submit()
             batches = [one.batch or one.label for one in awaited]
             told = [*waiting.warnings, *self._provider_problems()]
-            raise BatchPending(waiting.pending, waiting.requests, told, asdict(usage), batches) from None
+            raise BatchPending(
+                waiting.pending, waiting.requests, told, waiting.usage, batches, waiting.cost_so_far
+            ) from None
         with self._reporting_errors():
             for path in self._ledger.wholly_read():
                 if COLLECTED_FILE.fullmatch(path.name):
                     path.unlink()
         return [*found, *self._provider_problems()]
+
+    def _awaited(self) -> list[Submission]:
+        return [one for one in self._out if any(map(self._ledger.is_wanted, one.requests))]
 
     def _collect(self, model: EndpointSettings, submitter: Submitter) -> None:
         for submission in read_submissions(self.path):

@@ -70,6 +70,8 @@ async def improve_judge(store: Store, request: Request) -> Improvement:
         warnings = changed_model(name, assignment, result.run, chosen="model" in request.typed)
         rewriter = rewriter_for(pool, options.rewriter, assignment)
         pool.require_keys()
+        if pool.batch:
+            pool.batch.start_job([result.run.id, target.judge.fingerprint])
         with _open_run(store, target) as run:
             labelled = read_labelled(store, result.run.id, target, sample)
             async with recording(store, run) as recorder:

@@ -98,7 +98,10 @@ class ModelPool:
         """What keeps --max-cost from being enforced."""
         for name, model in self._models.items() if self.options.max_cost is not None else ():
             if not model.free and (not model.chat or model.chat.endpoint.cost(1, 1) is None):
-                fix = "give it a `price` in graph-engine.yaml, such as {input: 2, output: 8} a million tokens"
+                fix = (
+                    "give it a `price` in graph-engine.yaml, beside its `model` and any `provider`, "
+                    "such as {input: 2, output: 8} a million tokens"
+                )
                 if not (model.chat and model.chat.endpoint.settings):
                     fix = "your own model reports no tokens: limit it with `max_calls`"
                 yield Problem(f"--max-cost cannot be kept, since no price is known for `{name}`", fix)

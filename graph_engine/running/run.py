@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 from contextlib import ExitStack
 from dataclasses import asdict
+from itertools import chain
 from typing import Any
 
 from graph_engine.definitions.graph import Graph
@@ -77,6 +78,7 @@ async def record_runs(
 ) -> list[str]:
     """Judge conversations that are already checked, as one stored run for each graph. Returns their ids."""
     require_executor(store, settings)
+    start_job(pool, [decider.graph.fingerprint for decider, _ in graph_assignments], intake)
     runs = []
     async with open_executor(
         store, pool, [assignments for _, assignments in graph_assignments], settings
@@ -95,6 +97,12 @@ async def record_runs(
                     unfinished.close()
             finish_round(pool, runs)
     return [run.id for run in runs]
+
+
+def start_job(pool: ModelPool, fingerprints: Sequence[str], intake: Intake) -> None:
+    """The rounds of a batch are one job while they judge the same conversations by the same definitions."""
+    if pool.batch:
+        pool.batch.start_job(chain(fingerprints, (item.conversation.digest for item in intake)))
 
 
 def finish_round(pool: ModelPool, runs: Sequence[OpenRun]) -> None:

@@ -13,7 +13,7 @@ from graph_engine.running.intake import ReadyConversation
 from graph_engine.running.lifecycle import Progress, stored_run
 from graph_engine.running.model_pool import ModelPool
 from graph_engine.running.pipeline import Done, Pipeline
-from graph_engine.running.run import finish_round, outcome_of
+from graph_engine.running.run import finish_round, outcome_of, start_job
 from graph_engine.running.sources import Source
 from graph_engine.scoring.scorer import Scorer, ScoreSettings
 from graph_engine.store.database import Store
@@ -66,6 +66,7 @@ async def score_conversations(
         pool.require_keys()
         with scorer.intake(store) as intake:
             items: Iterable[ReadyConversation] = intake.take(source)
+            start_job(pool, [rubric.fingerprint], intake)
             subject = Subject(SCORE_RUN, rubric.label, rubric.fingerprint, dump_rubric(rubric))
             setup, ids = _setup(scorer, pool, settings), (item.conversation.id for item in intake)
             with stored_run(store, subject, setup, ids, len(intake), progress) as run:

@@ -94,8 +94,10 @@ def measure(graph):
         settings = EndpointSettings(model, provider=provider)
         base = input_cost(settings, plain, batch=False)
         print(f"  {model}: one uncached prompt a judge costs ${base:.2f}")
-        for way, (billed, batch) in ways(shortest_prefix(settings)).items():
-            print(f"    {way}: {input_cost(settings, billed, batch=batch) / base:.3f}")
+        for shortest in sorted({1024, shortest_prefix(settings)}):
+            for way, (billed, batch) in ways(shortest).items():
+                ratio = input_cost(settings, billed, batch=batch) / base
+                print(f"    {way}, from {shortest:,} tokens: {ratio:.3f}")
 
 
 def main():

@@ -213,7 +213,7 @@ def test_a_live_run_warns_before_it_pays_for_what_is_out_in_a_batch(cli):
                 *words[1:3], provider="anthropic", model=MODELS["anthropic"], base_url=server.url
             )
         assert server.requests == []
-        assert "out in a batch" not in cli(*words, "--param", "temperature=1").stderr
+        assert "out in a batch" not in cli(*words, "--param", "max_tokens=999").stderr
         assert "out in a batch" in cli(*words).stderr
 
 

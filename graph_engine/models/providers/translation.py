@@ -37,6 +37,7 @@ def as_completion(response: ModelResponse) -> dict[str, Any]:
     usage = response.usage
     cache = {"cached_tokens": usage.cache_read_tokens, "cache_write_tokens": usage.cache_write_tokens}
     return {
+        "id": response.provider_response_id,
         "choices": [{"finish_reason": response.finish_reason, "message": {"content": text}}],
         "service_tier": (response.provider_details or {}).get("service_tier"),
         "usage": {
