@@ -111,7 +111,8 @@ def finish_round(pool: ModelPool, runs: Sequence[OpenRun]) -> None:
         warnings = dict.fromkeys(warning for run in runs for warning in run.outcome["warnings"])
         found = pool.batch.finish(pool.usage, list(warnings))
         for run in runs:
-            run.outcome["warnings"].extend(found)
+            # A later diff repeats a run's warnings, beside its own batch's cost and results.
+            run.outcome["warnings"] += [f"{runs[-1].id}: {warning}" for warning in found]
 
 
 def outcome_of(done: Done, bill: Bill, intake: Intake, warnings: Sequence[Problem]) -> dict[str, Any]:

@@ -256,6 +256,13 @@ def test_a_diff_waits_for_both_graphs_and_finishes_neither_before(run, cli):
     assert cli("diff", "latest", "new.yaml", *BATCH).status == 0
 
 
+def test_a_diff_says_which_run_an_earlier_batchs_warning_is_about(run, cli):
+    save_results("batch", [*answered(waiting(run())), "cut short"])
+    ran = run().data["run"]
+    warnings = cli("diff", "latest", "graph.yaml", *BATCH).data["warnings"]
+    assert any(one.startswith(f"{ran}: lines that are not a JSON object") for one in warnings)
+
+
 def test_grades_come_through_a_batch_as_they_do_live(cli):
     write("manners.yaml", MANNERS)
     write_conversations("c.jsonl", [talk("a", "Where is it?", "Late, worth 2")])
