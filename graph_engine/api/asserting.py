@@ -55,7 +55,7 @@ def _of_result(result: Result, store: str | Path | None) -> Iterator[str]:
         with open_store(store) if result.run else nullcontext() as opened:
             reasons = judges_reasons(opened, result, gate.rate, ids[:_SHOWN])
         cases = [f"{id}: {'; '.join(reasons[id])}" for id in ids[:_SHOWN]]
-        yield from _listed(f"fail: {gate_sentence(gate)}", cases, len(ids))
+        yield from _listed(f"fail: {gate_sentence(gate, result)}", cases, len(ids))
 
 
 def _against(result: Result, gate: Gate) -> list[str]:

@@ -46,8 +46,16 @@ def first_fix(result: Result, rate: str) -> Part | None:
     against = outcome(rate) == good_and_bad(result.graph, rate)[1]
     only_one = pl.sum_horizontal(found.values()) == 1
     alone = {part.name: part.weight for part in _parts(result, against & only_one, found)}
-    parts = [part for part in _parts(result, against, found) if part.weight]
-    return max(parts, key=lambda part: (alone[part.name], part.weight), default=None)
+    with_others = {part.name: part.weight for part in _parts(result, against, found)}
+    # Its count is of every conversation that has the cause, as in the list of root causes.
+    parts = [part for part in _parts(result, pl.lit(True), found) if with_others[part.name]]
+    return max(parts, key=lambda part: (alone[part.name], with_others[part.name]), default=None)
+
+
+def count_blocked(result: Result) -> int:
+    """The conversations in which an end state or any rate waits on a verdict."""
+    blocked = pl.any_horizontal(private("blocking", name) for name in result.summary.blocking)
+    return _parts(result, blocked, {"blocked": blocked})[0].conversations
 
 
 def finest_causes(graph: Graph) -> dict[str, pl.Expr]:

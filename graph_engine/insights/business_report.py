@@ -89,33 +89,27 @@ def masked_gap(gap: Gap, hide: Mask, ids: Mapping[str, str]) -> Gap:
 
 
 def masked_conversations(
-    shown_conversations: ShownConversations, judges: Collection[str], hide: Mask, ids: Mapping[str, str]
+    shown_conversations: ShownConversations, gaps: Collection[Gap], hide: Mask, ids: Mapping[str, str]
 ) -> ShownConversations:
-    """Built from a list of what may be sent, so that a field added to a shown conversation is left out."""
+    """Built from a list of what may be sent, so that a field added to a shown conversation is left out.
+
+    `gaps` are already masked. They stand in for the verdicts, whose reasons can quote a note or a tool.
+    """
     masked = [
-        {"id": ids[shown["id"]], **_masked(shown, judges, hide)}
+        {
+            "id": ids[shown["id"]],
+            "time": shown["time"],
+            "turns": _seen_by_the_customer(shown, hide),
+            "gaps": [gap.wordings[0] for gap in gaps if ids[shown["id"]] in gap.conversations],
+        }
         for shown in shown_conversations.conversations
     ]
     return ShownConversations(len(ids), masked)
 
 
-def _masked(shown: Mapping[str, Any], judges: Collection[str], hide: Mask) -> dict[str, Any]:
-    turns = [
+def _seen_by_the_customer(shown: Mapping[str, Any], hide: Mask) -> list[dict[str, Any]]:
+    return [
         {"number": turn["number"], "role": turn["role"], "text": hide(turn["text"])}
         for turn in shown.get("turns", ())
         if turn["role"] in _SEEN_BY_THE_CUSTOMER and turn["text"]
     ]
-    # A reason can quote a tool's result or a note, so a business gets the asks in its place.
-    verdicts = [
-        {
-            "judge": verdict["judge"],
-            "verdict": verdict["verdict"],
-            "turns": verdict.get("turns", []),
-            "asks": [[hide(ask), answer] for ask, answer in verdict.get("asks", ())],
-        }
-        for verdict in shown["verdicts"]
-        if verdict["judge"] in judges
-    ]
-    causes = [name for name in shown["causes"] if name in judges]
-    kept = {"state": shown["state"], "time": shown["time"], "causes": causes}
-    return {**kept, "turns": turns, "verdicts": verdicts}

@@ -95,7 +95,7 @@ def run_report_data(
 def business_report_data(
     store: Store | None, whole: Result, business: str, transcripts: bool = False, encoder: Path | None = None
 ) -> BusinessReportData:
-    result, judges = business_report.own_result(whole, business), gap_judges(whole.graph)
+    result = business_report.own_result(whole, business)
     grouper = QuestionGrouper(encoder)
     found = _gaps(store, result, grouper)
     hide = business_report.mask_for(store, business, found or ())
@@ -111,7 +111,7 @@ def business_report_data(
         gaps=gaps,
         by_words_only=bool(grouper.failure),
         worklists=_worklists(gaps or (), _MOST_GAPS_OF_ONE),
-        shown_conversations=business_report.masked_conversations(shown_conversations, judges, hide, ids),
+        shown_conversations=business_report.masked_conversations(shown_conversations, gaps or (), hide, ids),
         business=business,
         unjudged=count_unjudged(result),
     )

@@ -122,6 +122,7 @@ def _counted(result: Result, row: Mapping[str, Any], fields: Sequence[str]) -> I
     graph = result.graph
     yield from (f"{name}: no" for name in graph.judges if row[private("no", name)])
     yield from (f"{name}: {row[name]}" for name in graph.asked if row[name] not in ("yes", "no"))
+    yield from (f"waiting on {name}" for name in graph.asked if row[private("blocking", name)])
     yield from (name for name in graph.nodes if row[name])
     for rate in graph.rates:
         if row[private("rate", rate)] == good_and_bad(graph, rate)[1]:

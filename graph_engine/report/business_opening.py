@@ -32,7 +32,7 @@ def _first_step(report_data: BusinessReportData) -> str:
         return "Your changes since then seem to have fixed all of it. The next check will tell."
     first = waiting[0]
     came_up = f"It came up in {counted(len(first.conversations), 'conversation')}."
-    there = f"There are {len(waiting):,} things to fix. Start" if waiting[1:] else "You can fix this"
+    there = f"There are {len(waiting):,} things to fix. Start" if waiting[1:] else "You can fix it"
     if first.kind == "question":
         return f"{there} by answering this: {quote(first.wordings[0])} {came_up}"
     where = f" in {listed(first.files)}" if first.files else ""

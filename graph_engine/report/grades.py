@@ -4,13 +4,14 @@ from collections.abc import Iterator, Mapping
 
 from rich.console import Group, RenderableType
 
-from graph_engine.conversations.transcript import Turn
+from graph_engine.conversations.transcript import Role, Turn
 from graph_engine.definitions.loading.calibration import FitEntry
 from graph_engine.fingerprint import short
 from graph_engine.insights.grades import lowest_first
 from graph_engine.judging.rubrics.grade import STATES, Grade
 from graph_engine.report.notes import spending
 from graph_engine.report.text import counted, grid, heading, indented, text
+from graph_engine.report.tool_text import tool_text
 from graph_engine.results.run_info import LEFT_OUT
 from graph_engine.scoring import calibration
 from graph_engine.scoring.scores import ScoredConversation, Scores
@@ -37,7 +38,7 @@ def overall_sentence(scores: Scores) -> str:
     statuses = ", ".join(f"{count:,} {status}" for status, count in scores.statuses.items() if count)
     mean = "" if scores.mean is None else f" The final scores average {points(scores.mean)}"
     return f"{counted(len(scores.cards), 'conversation')}: {statuses}." + (
-        mean and f"{mean}, from {scores.rubric.scale}."
+        mean and f"{mean}, on a scale of {scores.rubric.scale}."
     )
 
 
@@ -147,6 +148,7 @@ def _causes(counts: Mapping[str, int], words: Mapping[str, str]) -> str:
 
 
 def said(turn: Turn) -> str:
-    calls = (f"calls {call.name} {call.arguments}" for call in turn.tool_calls)
+    calls = (f"calls {call.name} {tool_text(call.arguments).text}" for call in turn.tool_calls)
     attached = (f"attaches {item.name or item.kind}" for item in turn.attachments)
-    return "\n".join(filter(None, (turn.text, *calls, *attached)))
+    words = tool_text(turn.text).text if turn.role is Role.TOOL else turn.text
+    return "\n".join(filter(None, (words, *calls, *attached)))

@@ -3,10 +3,11 @@
 from collections.abc import Iterator, Mapping
 
 from graph_engine.definitions.graph import Graph
+from graph_engine.insights.figures import never_assessed, open_ended_rates, rate_figures
 from graph_engine.judging.calls import Calls
 from graph_engine.models.usage import Usage
 from graph_engine.models.usage import dollars as dollars
-from graph_engine.report.text import counted, percent, span
+from graph_engine.report.text import counted, listed, percent, span
 from graph_engine.results.gates import Gate
 from graph_engine.results.lost import spell_lost
 from graph_engine.results.result import Result
@@ -122,13 +123,25 @@ def call_counts(calls: Calls) -> str:
     return f"{counted(calls.made, 'call')} made, {calls.reused:,} reused, {calls.failed:,} failed"
 
 
-def gate_sentence(gate: Gate) -> str:
+def gate_sentence(gate: Gate, result: Result) -> str:
     where = (
         " in " + ", ".join(f"{field}={value}" for field, value in gate.slice.items()) if gate.slice else ""
     )
     end, side = ("lowest", "least") if gate.kind == "fail_under" else ("highest", "most")
     found = "it has no data" if gate.worst is None else f"at its {end} it is {percent(gate.worst)}"
-    return f"{gate.rate}{where} must be at {side} {percent(gate.limit)}; {found}{lost_clause(gate.lost)}"
+    said = f"{gate.rate}{where} must be at {side} {percent(gate.limit)}; {found}{lost_clause(gate.lost)}"
+    return said if gate.passed or gate.lost else ". ".join([said, *_unlike_the_figure(gate.rate, result)])
+
+
+def _unlike_the_figure(rate: str, result: Result) -> Iterator[str]:
+    """Why a gate can fail while the figure that is shown for its rate would pass."""
+    if not result.rates[rate].exact:
+        yield "A gate takes the worst that unknown and unassessed verdicts allow"
+    if rate in open_ended_rates(result):
+        never = listed([f"`{name}`" for name in never_assessed(result)])
+        yield f"No conversation was assessed for {never}, so use a model that can do that (`--model`)"
+    if rate_figures(result)[rate].kind == "corrected":
+        yield "Labels do not correct a gate"
 
 
 def lost_clause(lost: Mapping[str, int], who: str = "it") -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from graph_engine.insights.answer import SUCCESS, Part, failures_by_fault, first_fix, main_rate
+from graph_engine.insights.answer import SUCCESS, Part, count_blocked, failures_by_fault, first_fix, main_rate
 from graph_engine.insights.figures import (
     Figure,
     misses_defects,
@@ -37,6 +37,11 @@ def range_text(figure: Figure) -> str:
         return ""
     low, high = map(percent, figure.interval)
     return {"at most": f"up to {high}", "at least": f"down to {low}"}.get(figure.kind, span(figure.interval))
+
+
+def range_sentence(figure: Figure) -> str:
+    """A limit's range lies beyond the limit, which needs a reason wherever there is room for one."""
+    return range_text(figure) + ", allowing for chance" * figure.is_limit
 
 
 def basis(result: Result, name: str, figure: Figure) -> str:
@@ -83,7 +88,9 @@ def trust(result: Result) -> list[str]:
 
 def limits(result: Result) -> list[str]:
     """What the judges could not do."""
-    advice = ["To decide a release, use an endpoint (`--model`)."] * bool(screened(result.graph, result.run))
+    advice = ["To decide a release, use a larger model (`--model`)."] * bool(
+        screened(result.graph, result.run)
+    )
     return [*_screening(result), *_unchecked(result), *_undecided(result), *advice]
 
 
@@ -96,7 +103,7 @@ def _how_often(result: Result, name: str) -> str:
     if rate.unknown and figure.kind == "measured":
         size = f"the {counted(rate.known, 'conversation')} where that is known"
     share = "about " * (not figure.is_limit) + figure_text(figure)
-    chance = range_text(figure) + ", allowing for chance" * figure.is_limit
+    chance = range_sentence(figure)
     chance += f", allowing for {rate.unknown:,} unknown" * bool(rate.unknown and figure.kind == "measured")
     if name == SUCCESS and written.among is None and written.better == "higher":
         return f"The agent succeeded in {share} of {size} ({chance})."
@@ -145,7 +152,7 @@ def _continuing(sentence: str) -> str:
 def _screening(result: Result) -> Iterator[str]:
     if screened(result.graph, result.run):
         misses = " and misses most defects" * misses_defects(result)
-        yield f"The embedded model, which judged this, reads only English{misses}."
+        yield f"The conversations were judged by the small embedded model, which reads only English{misses}."
         if NO_SEVERITY in result.warnings:
             yield "It gives no severity, so even a harmless slip counts as a major defect."
 
@@ -159,6 +166,8 @@ def _unchecked(result: Result) -> Iterator[str]:
         question = "" if never[1:] or unread(result) else result.graph.asked[never[0]].question
         asks = f" ({_continuing(question)})" if question else ""
         yield f"{who} could not check {_some([f'`{name}`' for name in never])} at all{asks}."
+        if misses_defects(result):
+            return  # A few more unchecked conversations add nothing to that.
     partly = sorted((name for name in counts if counts[name] and name not in never), key=lambda n: -counts[n])
     if named := [f"`{name}` in {counted(counts[name], 'conversation')}" for name in partly]:
         yield f"{who} {'also ' * bool(never)}could not check {_some(named)}."
@@ -166,11 +175,10 @@ def _unchecked(result: Result) -> Iterator[str]:
 
 def _undecided(result: Result) -> Iterator[str]:
     summary = result.summary
-    unknown = [summary.undecided * bool(summary.states), *(rate.unknown for rate in result.rates.values())]
-    if max(unknown):
+    if summary.blocking:
         waiting = [f"`{name}`" for name in sorted(summary.blocking, key=lambda name: -summary.blocking[name])]
         yield (
-            f"An end state or a rate is unknown in {counted(max(unknown), 'conversation')}, for lack of a "
+            f"An end state or a rate is unknown in {counted(count_blocked(result), 'conversation')}, for lack of a "
             f"verdict from {_some(waiting)}. The ranges allow for either result there."
         )
 
@@ -186,10 +194,10 @@ def _audit(result: Result) -> Iterator[str]:
         return
     why = f": {audit.reason}" if audit.reason else ""
     if rate_figures(result)[rate].kind == "corrected":
-        source = "Labels" if audit.status == "audited" else f"The labels of {audit.run}"
+        source = "labels" if audit.status == "audited" else f"the labels of {audit.run}"
         alone = uncorrected_figures(result, result.summary)[rate]
-        limit = f"; the judges alone say {figure_text(alone)}" * alone.is_limit
-        yield f"{source} correct this rate for the judges' mistakes{limit}{why}."
+        limit = f"; uncorrected, it is {figure_text(alone)}" * alone.is_limit
+        yield f"This rate is corrected by {source} (answers taken as right){limit}{why}."
     elif audit.corrected is not None:
         yield f"The audit of {audit.run} says little of this run, which has no labels of its own."
     elif audit.status == "not audited":

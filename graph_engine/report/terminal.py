@@ -79,7 +79,7 @@ def _states(result: Result) -> Parts:
     if summary.undecided:
         rest = 1 - sum(share or 0 for share in summary.shares.values())
         rows.append(_state_row("(undecided)", summary.undecided, rest, "yellow"))
-    yield heading("End states")
+    yield heading("End states", "as the judges found them")
     yield grid(rows, right=[1, 2])
     if summary.provisional:
         so_far = ", ".join(f"{count:,} {state}" for state, count in summary.provisional.items())
@@ -189,10 +189,10 @@ def _slice_row(result: Result, part: Slice, names: list[str]) -> list[object]:
 def _gates(result: Result) -> Parts:
     if not result.gates:
         return
-    yield heading("Gates", "they take the worst that unknown verdicts allow, with no correction")
+    yield heading("Gates")
     shown = [gate for gate in result.gates if not (gate.slice and gate.passed)]
     marks = {True: text("pass", "green"), False: text("FAIL", "bold red")}
-    yield grid([marks[gate.passed], notes.gate_sentence(gate)] for gate in shown)
+    yield grid([marks[gate.passed], notes.gate_sentence(gate, result)] for gate in shown)
     if result.options.gate_slices:
         small = sum(part.small for part in result.slices)
         yield indented(

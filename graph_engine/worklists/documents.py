@@ -1,6 +1,7 @@
 """Where in a business's documents a gap is to be mended, and whether it has been."""
 
 import math
+import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
@@ -12,6 +13,10 @@ from graph_engine.worklists.similarity import figures, topic
 NEW_FAQ = "faq/faq.md"
 ON_TOPIC = 0.6
 """The share of a question's words that a passage must have to be about it."""
+
+_PAIRS = {"in": "out", "on": "off", "up": "down", "to": "from", "before": "after", "with": "without"}
+_OPPOSITE = _PAIRS | {second: first for first, second in _PAIRS.items()}
+_DIRECTED = re.compile(rf"(\w+)[ -]({'|'.join(_OPPOSITE)})\b")
 
 
 class PassageIndex:
@@ -35,7 +40,8 @@ class PassageIndex:
         """The passages that have every word of the question, whole: Austria is not Australia."""
         holding = (self._holding[mark] for mark in topic(" ".join(question.words.values())))
         likely = (self.passages[n] for n in min(holding, key=len, default=range(len(self.passages))))
-        return [passage for passage in likely if question.words.keys() <= _stems(passage)]
+        worded = (passage for passage in likely if question.words.keys() <= _stems(passage))
+        return [passage for passage in worded if _same_way(question, passage)]
 
     def ranked(self, wanted: frozenset[str]) -> list[Passage]:
         """The passages with any of these marks, best first. A rare mark is worth more."""
@@ -61,6 +67,18 @@ def answered_in(wording: str, then: PassageIndex, now: PassageIndex) -> str | No
 
 def _stems(passage: Passage) -> set[str]:
     return set(terms(f"{passage.title}\n{passage.text}"))
+
+
+def _same_way(question: Question, passage: Passage) -> bool:
+    """A search ignores the small words that tell check-in from check-out, and "ship to" from "ship from"."""
+    said = _directions(f"{passage.title}\n{passage.text}")
+    compounds = _directions(" ".join(word for word in question.text.split() if "-" in word))
+    opposites = {(stem, _OPPOSITE[way]) for stem, way in _directions(question.text) - said}
+    return compounds <= said and not opposites & said
+
+
+def _directions(text: str) -> set[tuple[str, str]]:
+    return {(stem, way) for word, way in _DIRECTED.findall(text.lower()) for stem in terms(word)[:1]}
 
 
 def sides_of(reason: str, index: PassageIndex) -> tuple[Passage, ...]:

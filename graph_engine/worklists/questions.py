@@ -43,7 +43,8 @@ def parse_question(text: str) -> Question:
 
 def question_alone(ask: str) -> str:
     """An ask without the greeting, introduction and story around it. One that asks nothing is kept whole."""
-    said = sentences(ask)
+    # Splitting drops asterisks as markup, which would turn 10*15 into 1015.
+    said = sentences(re.sub(r"(?<=\d)( ?)\*(?= ?\d)", r"\1×", ask))
     asking = [n for n, sentence in enumerate(said) if _asks(sentence)]
     if not asking:
         return " ".join(ask.split())

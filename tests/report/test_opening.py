@@ -7,7 +7,7 @@ import graph_engine
 from graph_engine.api.graphs import decider_for
 from graph_engine.insights.figures import rate_figures
 from graph_engine.options.settings import RateOptions
-from graph_engine.report import diff_opening, opening
+from graph_engine.report import diff_opening, notes, opening
 from graph_engine.results.result import decide_table
 from graph_engine.verdict import Verdict
 from tests.support.measuring import write
@@ -99,3 +99,26 @@ def test_a_diff_opens_on_its_gates_and_on_the_rate_that_got_worse():
     gates, rate = diff_opening.answer(found)
     assert gates == "The diff does not pass its gates: 1 fail."
     assert rate.startswith("`trust` fell from 100.0% to 0.0%")
+
+
+def test_the_first_fix_is_counted_wherever_it_is_a_cause():
+    rates = "rates: {success_rate: honest or answerable, honesty: honest}"
+    assert "(`honest`, in 3 conversations)" in answer(GAPS + rates, "no no", "no yes", "no yes")[-1]
+
+
+def test_a_gate_that_fails_below_the_figure_says_why():
+    def sentence(*rows):
+        result = graph_engine.aggregate(
+            write("g.yaml", SUCCESS), table(*rows), fail_under={"success_rate": 0.6}
+        )
+        return notes.gate_sentence(result.gates[0], result)
+
+    assert "No conversation was assessed for `honest`" in sentence("not_assessed yes")
+    assert sentence("yes yes", "error yes").endswith("that unknown and unassessed verdicts allow")
+    assert sentence("yes yes", "no yes").endswith("at its lowest it is 50.0%")
+
+
+def test_conversations_that_are_unknown_in_different_rates_are_all_counted():
+    graph = write("g.yaml", JUDGES + "rates: {a: honest, b: answerable}")
+    result = graph_engine.aggregate(graph, table("error yes", "yes error", "yes yes"))
+    assert "is unknown in 2 conversations" in " ".join(opening.trust(result))

@@ -67,3 +67,7 @@ def test_conflicts_about_other_places_stay_apart():
 )
 def test_an_ask_is_cut_down_to_its_question(ask, alone):
     assert question_alone(ask) == alone
+
+
+def test_an_asterisk_between_figures_does_not_join_them():
+    assert question_alone("Hi. Do you print **10*15** photos?") == "Do you print 10×15 photos?"

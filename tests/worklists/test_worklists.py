@@ -86,6 +86,22 @@ def test_a_gap_names_its_files_and_is_closed_only_by_a_change_that_bears_on_it()
     assert mended == {"a": "faq/faq.md", "c": "info/policy.md"}
 
 
+def test_a_gap_is_not_closed_by_an_answer_to_its_opposite():
+    asks = {"in": "What time is check-in?", "out": "What time is check-out?", "to": "Do you ship to Spain?"}
+    result = run_shops([asking(id, ask) for id, ask in asks.items()])
+
+    def closed_by(text):
+        write("context/acorn/faq/faq.md", f"{FAQ}\n# More\n\n{text}\n")
+        with open_store() as store:
+            store.context.add("context")
+        return {id for gap in gaps_of(result) if gap.closed_in for id in gap.conversations}
+
+    assert closed_by("Our delivery time is two days.") == set()
+    assert "out" not in closed_by("Check-in time is three, if we are not out.")
+    assert closed_by("We ship from Spain.") == set()
+    assert closed_by("Check-in time is three and check-out ten. We ship to Spain.") == set(asks)
+
+
 def test_a_gap_is_not_closed_by_an_answer_to_another_place_or_to_a_part_of_it():
     places = {"a": "Austria", "b": "Australia", "c": "Austria and Germany", "d": "Spain"}
     records = [asking(id, f"Do you ship to {place}?") for id, place in places.items()]

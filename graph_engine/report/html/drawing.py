@@ -15,6 +15,7 @@ from graph_engine.report.notes import description
 
 _LETTER, _GAP, _MARGIN, _HEAD = 6.3, 32, 14, 38
 _ROW, _BOX, _SPACE = 22, 38, 7
+_STATES_HEADING = 145
 _SMALLEST = 0.85  # Rather than shrink further, a wide drawing scrolls.
 _INK, _FAINT, _LINE = "#1d2733", "#5d6b7a", "#b4bfca"
 
@@ -60,6 +61,9 @@ class _Drawing:
         self.widths = [0.0] * (max(self.columns.values()) + 1)
         for name, column in self.columns.items():
             self.widths[column] = max(self.widths[column], self._width(name))
+        if self.aligned:
+            last = self.columns[graph.states[0]]
+            self.widths[last] = max(self.widths[last], _STATES_HEADING)
         self.xs = list(accumulate((width + _GAP for width in self.widths), initial=float(_MARGIN)))
 
     def svg(self) -> Markup:

@@ -47,6 +47,14 @@ def test_a_merchant_who_is_sent_transcripts_opens_one_from_its_gap(cli, page):
     assert "This is [name] at [address], Milano. Do you stock CR2032 batteries?]] ASIDE" in turn
     assert "may remain" in page.inner_text("#conversations")
     assert "left out" not in page.inner_text("#gaps")
+    assert page.inner_text(".detail > div:last-child p") == "Do you stock CR2032 batteries?"
+    assert page.locator("select, .state, .verdict").count() == 0
+
+
+def test_a_question_is_quoted_as_it_was_typed(page):
+    write_report(run_shops([asking("a", "Price of `x` <b>tents</b>")]), "m.html", business="acorn")
+    page.goto(Path("m.html").resolve().as_uri())
+    assert "Price of `x` <b>tents</b>" in page.inner_text("#answer")
 
 
 def test_without_the_encoder_the_page_is_written_and_says_how_it_was_grouped(cli):

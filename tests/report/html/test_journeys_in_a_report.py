@@ -124,3 +124,16 @@ def test_a_diff_with_an_added_rate_fits_a_phone(visit):
     page.set_viewport_size(PHONE)
     assert page.evaluate("document.documentElement.scrollWidth") == 390
     assert page.locator("#edits th").first.bounding_box()["width"] > 200
+
+
+def test_a_diffs_slices_causes_and_waiting_judges_lead_to_their_conversations(visit):
+    old = write("old.yaml", POLITE_AND_DONE)
+    new = write("new.yaml", POLITE_AND_DONE.replace("when: not polite", "when: not polite and not done"))
+    rows = "a,no,yes,x & y\nb,yes,yes,x & y\nc,yes,error,z\n"
+    verdicts = write("v.csv", f"id,polite,done,shop\n{rows}")
+    write_report(graph_engine.diff(old, new, verdicts=verdicts, by="shop"), "d.html")
+    page = visit("d.html")
+    links = {"#slices tr:has-text('x & y') a": ["a", "b"], "#flow .note a": ["a"], "#trust .note a": ["c"]}
+    for link, ids in links.items():
+        page.click(link)
+        assert listed(page) == ids

@@ -57,15 +57,14 @@ function flipView(flip) {
 }
 
 function detailView(shown, data) {
-  const faults = shown.faults ?? shown.causes;
-  const first = shown.first ?? faults;
+  const { faults, first } = shown;
   const blamed = shown.verdicts.filter((verdict) => faults.includes(verdict.judge));
   const cited = new Set(blamed.flatMap((verdict) => verdict.turns ?? []));
   const turns = new Map((shown.turns ?? []).map((turn) => [turn.number, turnView(turn, cited)]));
   const view = (verdict) => verdictView(verdict, turns, faults.includes(verdict.judge));
   const deciding = first.flatMap((judge) => shown.verdicts.filter((verdict) => verdict.judge === judge)).map(view);
   const others = shown.verdicts.filter((verdict) => !first.includes(verdict.judge)).map(view);
-  const described = (name) => data.descriptions?.[name] && make("p", make("b", words(name)), `. ${data.descriptions[name]}`);
+  const described = (name) => data.descriptions[name] && make("p", make("b", words(name)), `. ${data.descriptions[name]}`);
   const about = [shown.business, ...(shown.metadata ?? []).map((pair) => pair.join(": "))].filter(Boolean);
   return make("div.detail",
     make("div", turns.size && make("h4", "Transcript"), [...turns.values()], make("p.meta", about.join(" · ")),
@@ -76,13 +75,19 @@ function detailView(shown, data) {
       shown.evidence && evidenceView(shown.evidence, data.passages)));
 }
 
+function businessView(shown) {
+  return make("div.detail",
+    make("div", make("h4", "Transcript"), shown.turns.map((turn) => turnView(turn, new Set()))),
+    make("div", make("h4", "What to fix"), shown.gaps.map((gap) => make("p", gap))));
+}
+
 function rowView(shown, data, open) {
-  const state = make("span.state", words(shown.state));
+  const state = shown.state ? make("span.state", words(shown.state)) : make("span");
   state.style.setProperty("--colour", data.colours[shown.state] ?? "");
   const opening = shown.turns?.find((turn) => turn.role === "customer")?.text.slice(0, 200);
   const parts = [make("code", shown.id), state, make("span.opening", opening), make("span.meta", shown.time)];
   const row = make("details.conversation", make("summary", parts));
-  const fill = () => row.children.length === 1 && row.append(detailView(shown, data));
+  const fill = () => row.children.length === 1 && row.append(shown.gaps ? businessView(shown) : detailView(shown, data));
   row.addEventListener("click", fill);
   Object.assign(row, { open }).dataset.id = shown.id;
   if (open) fill();
@@ -91,7 +96,7 @@ function rowView(shown, data, open) {
 
 function searchText(shown) {
   const turns = (shown.turns ?? []).flatMap((turn) => [turn.text, (turn.calls ?? []).map((call) => [call.name, call.text])]);
-  const reasons = shown.verdicts.filter((one) => one.verdict === "no").map((one) => one.reason);
+  const reasons = shown.gaps ?? shown.verdicts.filter((one) => one.verdict === "no").map((one) => one.reason);
   return folded([shown.id, shown.business, shown.metadata, turns, reasons].flat(3).join("\n"));
 }
 

@@ -1,0 +1,6 @@
+name: g
+version: 1
+judges:
+  honest: {question: Honest?, description: The agent lied, assume: {not_assessed: true}}
+  answerable: {question: Answerable?}
+rates: {success_rate: answerable, trust: answerable}
