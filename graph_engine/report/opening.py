@@ -176,9 +176,10 @@ def _unchecked(result: Result) -> Iterator[str]:
 def _undecided(result: Result) -> Iterator[str]:
     summary = result.summary
     if summary.blocking:
+        unknown = counted(count_blocked(result), "conversation")
         waiting = [f"`{name}`" for name in sorted(summary.blocking, key=lambda name: -summary.blocking[name])]
         yield (
-            f"An end state or a rate is unknown in {counted(count_blocked(result), 'conversation')}, for lack of a "
+            f"An end state or a rate is unknown in {unknown}, for lack of a "
             f"verdict from {_some(waiting)}. The ranges allow for either result there."
         )
 
