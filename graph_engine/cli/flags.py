@@ -98,7 +98,7 @@ MODEL = group(
     parameters=(list[str], "KEY=VALUE", "A parameter to add to every request."),
     mode=(str, "MODE", "`strict` (the default), or `prompted` for servers with no strict schemas."),
     concurrency=(int, "N", "Requests at once. Default: 16."),
-    timeout=(float, "SECONDS", "The deadline of one request. Default: 120."),
+    timeout=(float, "SECONDS", "The time allowed for one call, with its retries. Default: 120."),
     rpm=(float, "N", "The most requests a minute."),
     tpm=(float, "N", "The most tokens a minute."),
     context_window=(int, "TOKENS", "Do not send prompts that are longer than this."),

@@ -21,7 +21,7 @@ class OpenRun:
     total: int
     progress: Progress | None
     done: int = 0
-    outcome: Mapping[str, Any] = field(init=False)
+    outcome: dict[str, Any] = field(init=False)
     """What the run is finished with. The block sets it last."""
 
     def report(self, done: int) -> None:

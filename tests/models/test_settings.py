@@ -150,9 +150,8 @@ def test_a_login_in_the_url_reaches_the_server():
     ],
 )
 def test_a_bad_url_is_refused_before_any_call(url):
-    endpoint = Endpoint(EndpointSettings("model", url))
     with pytest.raises(InputError, match="--base-url"):
-        endpoint.check()
+        Endpoint(EndpointSettings("model", url)).check()
 
 
 def test_a_key_is_needed_except_on_this_machine(monkeypatch):

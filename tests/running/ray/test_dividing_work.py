@@ -34,8 +34,9 @@ def test_the_shares_of_every_model_add_up_to_its_limits():
 
 
 def test_a_lost_worker_leaves_only_what_it_had_not_spent():
-    left = left_of(Settings(max_calls=10, max_tokens=100), Usage(requests=4, input_tokens=130))
-    assert (left.max_calls, left.max_tokens) == (6, 0)
+    share = Settings(max_calls=10, max_tokens=100, max_cost=2)
+    left = left_of(share, Usage(requests=4, input_tokens=130), 0.5)
+    assert (left.max_calls, left.max_tokens, left.max_cost) == (6, 0, 1.5)
 
 
 def test_a_transcript_waits_while_its_twin_is_out():
