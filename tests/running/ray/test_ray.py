@@ -164,7 +164,9 @@ def test_workers_keep_to_one_budget_in_dollars_and_their_bills_add_up(cli):
     assert 26 <= asked <= 30
     assert "the budget of $0.30" in stopped.stderr
     assert stopped.data["usage"]["cost"] == pytest.approx(asked / 100)
-    assert sum(one["cost"] for one in by_judge.values()) == pytest.approx((len(server.requests) - asked) / 100)
+    assert sum(one["cost"] for one in by_judge.values()) == pytest.approx(
+        (len(server.requests) - asked) / 100
+    )
 
 
 def test_a_refused_key_stops_every_worker_and_keeps_what_they_were_answered(cli, logs):
