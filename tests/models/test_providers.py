@@ -6,7 +6,7 @@ import socket
 
 import pytest
 
-from graph_engine.errors import InputError, RunStopped
+from graph_engine.errors import GraphEngineWarning, InputError, RunStopped
 from graph_engine.models import retries
 from graph_engine.models.endpoint import Endpoint
 from graph_engine.models.prices import Pricer
@@ -47,6 +47,29 @@ def test_anthropic_gets_the_schema_a_limit_and_a_cache_point_after_each_shared_p
 @each_provider
 def test_a_high_limit_on_output_does_not_start_a_stream(provider):
     assert not sent_to(provider, parameters={"max_tokens": 60_000}).get("stream")
+
+
+@pytest.mark.parametrize(
+    ("provider", "model", "others"),
+    [
+        ("anthropic", "claude-opus-4-7", {}),
+        ("bedrock", MODELS["bedrock"], {"thinking": "low"}),
+        ("bedrock", "us.anthropic.claude-opus-4-7", {}),
+        ("google", MODELS["google"], {}),
+    ],
+)
+def test_a_parameter_that_is_not_sent_gets_one_warning_of_ours(monkeypatch, provider, model, others):
+    monkeypatch.setitem(MODELS, provider, model)
+    with ProviderServer(provider, lambda body: YES) as server, pytest.warns(GraphEngineWarning) as caught:
+        ask_all(server.url, numbered(2), parameters={"temperature": 0, **others}, mode="prompted")
+    [warning] = [str(one.message) for one in caught if issubclass(one.category, UserWarning)]
+    assert f"`temperature` is not sent: the API of `{model}`" in warning
+    assert len(server.requests) == 2 and "temperature" not in json.dumps(server.requests)
+
+
+@pytest.mark.filterwarnings("error::UserWarning")
+def test_a_parameter_that_the_model_takes_is_sent_with_no_warning():
+    assert sent_to("bedrock", parameters={"temperature": 0})["inferenceConfig"]["temperature"] == 0
 
 
 def test_google_gets_the_schema_and_a_limit():

@@ -217,6 +217,14 @@ def test_a_live_run_warns_before_it_pays_for_what_is_out_in_a_batch(cli):
         assert "out in a batch" in cli(*words).stderr
 
 
+def test_a_batch_warns_of_a_parameter_that_is_not_sent(cli):
+    conversations = write_conversations("c.jsonl", [chat("a")])
+    with BatchServer("google", as_marked) as server:
+        words = ["run", write("g.yaml", POLITE_AND_DONE), conversations, *server.flags]
+        submitted = cli(*words, "--batch", "--param", "temperature=0")
+    assert submitted.status == 4 and submitted.stderr.count("`temperature` is not sent") == 1
+
+
 def test_looking_in_on_a_round_does_not_spend_its_budget_again(tmp_path):
     with BatchServer("openai", numbering) as server:
         for _ in range(2):

@@ -9,7 +9,7 @@ from pydantic_ai.exceptions import ModelHTTPError
 from pydantic_ai.models.batch import BatchRequest, BatchResult, EncodedBatchRequest
 
 from graph_engine.batches.services.service import result_line
-from graph_engine.models.providers.translation import as_completion, library_request
+from graph_engine.models.providers.translation import as_completion
 from graph_engine.models.providers.transport import ProviderTransport, cannot_send
 from graph_engine.models.settings import EndpointSettings
 
@@ -19,7 +19,8 @@ _NOT_RUN = {"expired": "batch_expired", "canceled": "batch_cancelled"}
 class Translator:
     def __init__(self, settings: EndpointSettings) -> None:
         self._settings = settings
-        self._model = ProviderTransport(settings).model
+        self._transport = ProviderTransport(settings)
+        self._model = self._transport.model
 
     def requests(self, path: Path) -> list[EncodedBatchRequest]:
         with ThreadPoolExecutor(1) as thread:  # This thread's event loop is running the command.
@@ -40,7 +41,9 @@ class Translator:
 
     async def _encoded(self, path: Path) -> list[EncodedBatchRequest]:
         with path.open("rb") as lines:
-            requests = (library_request(line["body"], line["custom_id"]) for line in map(json.loads, lines))
+            requests = (
+                self._transport.request(line["body"], line["custom_id"]) for line in map(json.loads, lines)
+            )
             try:
                 return [await self._model.batch_encode(request) for request in requests]
             except Exception as error:

@@ -10,8 +10,10 @@ from typing import Any
 from pydantic_ai import direct
 from pydantic_ai.exceptions import ModelFeatureUnsupportedError
 from pydantic_ai.models import Model
+from pydantic_ai.models.batch import BatchRequest
 
 from graph_engine.errors import RunStopped
+from graph_engine.models.providers.dropped import dropped_parameters, warn_of_dropped
 from graph_engine.models.providers.translation import as_completion, library_request
 from graph_engine.models.providers.wire import Wire, one_exchange
 from graph_engine.models.responses import Response
@@ -28,9 +30,15 @@ class ProviderTransport:
         self._wire = Wire(settings)
         module = import_module(f"graph_engine.models.providers.{settings.provider}")
         self.model: Model = module.open_model(settings, self._wire)
+        self._dropped = dropped_parameters(self.model, settings)
+        warn_of_dropped(self._dropped, settings.model)
+
+    def request(self, body: dict[str, Any], custom_id: str = "") -> BatchRequest:
+        """Without the dropped parameters, of which the library would warn again."""
+        return library_request({name: body[name] for name in body if name not in self._dropped}, custom_id)
 
     async def post(self, body: dict[str, Any]) -> Response:
-        request = library_request(body)
+        request = self.request(body)
         with one_exchange() as exchange:
             try:
                 response = await direct.model_request(
