@@ -19,6 +19,7 @@ from graph_engine.judging.judge_input import Ask, JudgeInput, Question
 from graph_engine.judging.model import Deliver, Model, together
 from graph_engine.judging.prompts import Templates
 from graph_engine.judging.references import reference_for
+from graph_engine.models.bill import billed_to
 from graph_engine.models.budget import Budget
 from graph_engine.models.chat import T
 from graph_engine.models.settings import Prompt
@@ -26,6 +27,7 @@ from graph_engine.models.usage import CallFailed, Usage
 from graph_engine.verdict import SEVERITY_WORDS, Judgment, Verdict
 
 _CAUSE = "model_failed"
+_ONE_CALL = Usage(requests=1, unmetered=1)
 _ADD_ASKS = "give it an `asks(turns)` method"
 
 
@@ -61,7 +63,8 @@ class _Caller:
             if self._stop:
                 raise self._stop
             self.budget.spend(tokens)
-            self.usage += Usage(requests=1, unmetered=1)
+            self.usage += _ONE_CALL
+            self.budget.bill.add(_ONE_CALL)
             try:
                 result = await asyncio.wrap_future(self._threads.submit(self._invoke, method, arguments))
                 return await result if isawaitable(result) else result
@@ -144,9 +147,9 @@ class _AnsweringModel(Model):
     async def answer(self, judge_input: JudgeInput, questions: Sequence[Question], deliver: Deliver) -> None:
         async def put(question: Question) -> None:
             try:
-                judgment = self._read_answer(
-                    await self._caller.call("answer", _shown(judge_input, question)), question.judge
-                )
+                with billed_to(question.asked_as):
+                    result = await self._caller.call("answer", _shown(judge_input, question))
+                judgment = self._read_answer(result, question.judge)
             except CallFailed as failure:
                 judgment = failed(failure)
             deliver(question, judgment)

@@ -214,6 +214,15 @@ def test_the_budget_and_the_model_itself_can_stop_a_run():
     assert len(limited.seen) == len(stopping.seen) == 1
 
 
+@pytest.mark.parametrize("kind", [Answering, Fluent])
+def test_its_calls_are_counted_by_judge_and_in_a_run_that_stops(kind):
+    with pytest.raises(graph_engine.RunStopped) as stopped:
+        verdicts(kind(), max_calls=1)
+    assert stopped.value.usage["requests"] == 1
+    run = graph_engine.run(graph(question="Good?"), RECORDS, model=kind()).run
+    assert {name: usage.requests for name, usage in run.usage_by_judge.items()} == {"ok": 2}
+
+
 def test_calls_do_not_overlap_unless_the_model_allows_it():
     class Alone(Scripted):
         def answer(self, question):
