@@ -38,9 +38,7 @@ class RewriteReply(BaseModel):
 
 
 def with_guideline(assignment: Assignment, guideline: str) -> Assignment:
-    judge = replace(assignment.judge, guideline=guideline)
-    voters = tuple(replace(voter, identity=voter.model.identity(judge)) for voter in assignment.voters)
-    return replace(assignment, judge=judge, voters=voters)
+    return assignment.with_judge(replace(assignment.judge, guideline=guideline))
 
 
 @dataclass

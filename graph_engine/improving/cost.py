@@ -2,7 +2,6 @@
 
 from collections import ChainMap
 from collections.abc import Sequence
-from dataclasses import replace
 
 from graph_engine.improving.asking import ModelAsking, with_guideline
 from graph_engine.improving.labelled import Labelled
@@ -10,7 +9,7 @@ from graph_engine.improving.rewrite_prompt import APPROACHES, word_limit
 from graph_engine.improving.split import Split
 from graph_engine.judging.calls import Calls
 from graph_engine.judging.conversation_judging import ConversationJudging
-from graph_engine.planning.dry_run_model import DryRunModel, Need
+from graph_engine.planning.dry_run_model import Need, dry_run_models, with_models
 from graph_engine.store.answers import AnswerCache
 
 _TOKENS_A_WORD = 3
@@ -29,12 +28,11 @@ async def most_needed(asking: ModelAsking, split: Split, rounds: int) -> Need:
 
 
 async def _judging(asking: ModelAsking, asked: Sequence[tuple[str, Sequence[Labelled]]]) -> Need:
-    models = {voter.model: DryRunModel(voter.model) for voter in asking.assignment.voters}
-    voters = tuple(replace(voter, model=models[voter.model]) for voter in asking.assignment.voters)
+    models = dry_run_models([{"": asking.assignment}])
     caches = {one.digest: AnswerCache(ChainMap({}, asking.caches[one.id].bodies)) for one in asked[0][1]}
     calls = Calls()
     for guideline, part in asked:
-        assignments = {"": with_guideline(replace(asking.assignment, voters=voters), guideline)}
+        assignments = with_models({"": with_guideline(asking.assignment, guideline)}, models)
         for one in part:
             await ConversationJudging(one.input, assignments, caches[one.digest], calls).judge([""])
     return sum((model.priced() for model in models.values()), Need(reused=calls.reused))

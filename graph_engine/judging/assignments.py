@@ -1,7 +1,7 @@
 """Which models answer which judges."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from graph_engine.conversations.transcript import Conversation
 from graph_engine.definitions.judge import Judge
@@ -30,6 +30,11 @@ class Assignment:
     """For a rubric's criterion, or a threshold on one. Its calls go to the one voter."""
     check: Callable[[Conversation], Judgment] | None = None
     """Code that decides it."""
+
+    def with_judge(self, judge: Judge) -> "Assignment":
+        """The same voters for an edited judge, whose answers then have their own keys."""
+        voters = tuple(replace(voter, identity=voter.model.identity(judge)) for voter in self.voters)
+        return replace(self, judge=judge, voters=voters)
 
 
 Assignments = Mapping[str, Assignment]

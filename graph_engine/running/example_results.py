@@ -115,9 +115,7 @@ async def _try(assignment: Assignment, example: Example, recorder: Recorder, cal
 def _leaving_out(assignment: Assignment, example: Example) -> Assignment:
     """A classifier that was fitted on the example, or on a copy of it, would only repeat its label."""
     others = tuple(other for other in assignment.judge.examples if other.turns != example.turns)
-    judge = replace(assignment.judge, examples=others)
-    voters = tuple(replace(voter, identity=voter.model.identity(judge)) for voter in assignment.voters)
-    return replace(assignment, judge=judge, voters=voters)
+    return assignment.with_judge(replace(assignment.judge, examples=others))
 
 
 class _OnOneAsk(ConversationJudging):
