@@ -34,13 +34,11 @@ from graph_engine.results.judged import transcript_row
 from graph_engine.results.stored import load_result
 from graph_engine.running.lifecycle import Progress
 from graph_engine.running.model_pool import ModelPool
-from graph_engine.store.answers import AnswerCache, Body, Recorder, recording
+from graph_engine.store.answers import AnswerCache, Recorder, recording
 from graph_engine.store.database import Store
 from graph_engine.store.label_uses import LabelUse
 from graph_engine.store.runs import Subject, discard_run, start_run
 from graph_engine.tables.labels import LabelSource, read_labels
-
-_PAGE = 500
 
 
 @dataclass(frozen=True)
@@ -184,10 +182,7 @@ def _open_run(store: Store, target: Target) -> Iterator[str]:
 
 
 async def _caches(recorder: Recorder, run: str, labelled: Sequence[Labelled]) -> dict[str, AnswerCache]:
-    digests = sorted({one.digest for one in labelled})
-    bodies: dict[str, dict[str, Body]] = {}
-    for start in range(0, len(digests), _PAGE):
-        bodies |= await recorder.answers(digests[start : start + _PAGE])
+    bodies = await recorder.answers({one.digest for one in labelled})
     return {
         one.id: recorder.cache(one.digest, bodies[one.digest], of=transcript_row(run, one.input.conversation))
         for one in labelled

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import Connection, Table, select
 
 from graph_engine.store import schema
-from graph_engine.store.database import Store, insert_new
+from graph_engine.store.database import Store, in_pages, insert_new
 from graph_engine.store.forgotten import barred
 from graph_engine.store.runs import require_run
 
@@ -20,8 +20,6 @@ FLUSH_SECONDS = 0.1
 
 Row = Mapping[str, Any]
 Body = dict[str, Any]
-
-_PAGE = 500
 
 
 class _Entry(NamedTuple):
@@ -51,9 +49,9 @@ class AnswerCache:
 def stored_answers(store: Store, transcripts: Collection[str]) -> dict[str, dict[str, Any]]:
     """For each of these transcripts, its answers by key."""
     found: dict[str, dict[str, Any]] = {transcript: {} for transcript in transcripts}
-    query = select(schema.answers).where(schema.answers.c.transcript.in_(found))
-    for row in store.rows(query):
-        found[row.transcript][row.key] = row.body
+    for page in in_pages(found):
+        for row in store.rows(select(schema.answers).where(schema.answers.c.transcript.in_(page))):
+            found[row.transcript][row.key] = row.body
     return found
 
 
@@ -136,9 +134,9 @@ class Recorder:
 def _missing_transcripts(connection: Connection, rows: Sequence[Row]) -> list[Row]:
     """Asked at every write, since deleting another run can take away one that was there."""
     wanted = {(row["id"], row["transcript"]): row for row in rows}
-    digests, columns = sorted({digest for _, digest in wanted}), schema.transcripts.c
-    for start in range(0, len(digests), _PAGE):
-        among = columns.transcript.in_(digests[start : start + _PAGE])
+    columns = schema.transcripts.c
+    for page in in_pages({digest for _, digest in wanted}):
+        among = columns.transcript.in_(page)
         for id, digest in connection.execute(select(columns.id, columns.transcript).where(among)):
             wanted.pop((id, digest), None)
     return list(wanted.values())

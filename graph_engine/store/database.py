@@ -173,6 +173,12 @@ def insert_new(connection: sa.Connection, table: sa.Table, rows: Sequence[Mappin
     connection.execute(dialect.insert(table).on_conflict_do_nothing(), ordered)
 
 
+def in_pages(keys: Iterable[str], size: int = 500) -> Iterator[list[str]]:
+    """Sorted, and few enough at a time for `IN`, since a statement takes only so many values."""
+    ordered = sorted(keys)
+    return (ordered[start : start + size] for start in range(0, len(ordered), size))
+
+
 def _url(location: str) -> sa.URL:
     if "://" not in location and not _MEANT_FOR_A_SERVER.search(location):
         return sa.URL.create("sqlite", database=str(Path(location).expanduser()))

@@ -13,12 +13,10 @@ from sqlalchemy import select
 from graph_engine.definitions.judge import Judge
 from graph_engine.fingerprint import fingerprint
 from graph_engine.store.answers import AnswerCache
-from graph_engine.store.database import Store
+from graph_engine.store.database import Store, in_pages
 from graph_engine.store.schema import answers
 
 Part = Literal["learn", "choose", "test"]
-
-_PAGE = 500
 
 
 @dataclass(frozen=True)
@@ -54,12 +52,10 @@ class LabelUse:
 
 def count_taught(store: Store, judges: Mapping[str, Judge], transcripts: Collection[str]) -> Counter[str]:
     """For each judge, how many of these transcripts its guideline was learnt from or chosen by."""
-    keys, ordered = {name: _taught_key(judge) for name, judge in judges.items()}, sorted(transcripts)
+    keys = {name: _taught_key(judge) for name, judge in judges.items()}
     query = select(answers.c.key).where(answers.c.key.in_(keys.values()))
-    pages = (ordered[start : start + _PAGE] for start in range(0, len(ordered), _PAGE))
-    found = Counter(
-        row.key for page in pages for row in store.rows(query.where(answers.c.transcript.in_(page)))
-    )
+    queries = (query.where(answers.c.transcript.in_(page)) for page in in_pages(transcripts))
+    found = Counter(row.key for one in queries for row in store.rows(one))
     return Counter({name: found[key] for name, key in keys.items() if found[key]})
 
 

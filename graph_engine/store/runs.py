@@ -13,7 +13,7 @@ from sqlalchemy import Connection, Row, Select, delete, exists, func, insert, se
 from graph_engine.definitions.graph import Graph
 from graph_engine.definitions.stored import restore_graph
 from graph_engine.errors import refuse
-from graph_engine.store.database import Store
+from graph_engine.store.database import Store, in_pages
 from graph_engine.store.forgotten import add_marks, take_marks
 from graph_engine.store.schema import answers, judged, runs, transcripts
 
@@ -190,8 +190,7 @@ def judged_rows(store: Store, run: str, ids: Collection[str] | None = None) -> I
     """A run's conversations in full, by id: all of them, or those of `ids` that it has."""
     same = (transcripts.c.id == judged.c.id) & (transcripts.c.transcript == judged.c.transcript)
     query = select(judged, transcripts.c.body).join(transcripts, same).where(judged.c.run == run)
-    wanted = sorted(ids or ())
-    chosen = [query.where(judged.c.id.in_(wanted[n : n + _PAGE])) for n in range(0, len(wanted), _PAGE)]
+    chosen = [query.where(judged.c.id.in_(page)) for page in in_pages(ids or (), _PAGE)]
     for part in [query] if ids is None else chosen:
         for page in _pages(store, part):
             yield from page
