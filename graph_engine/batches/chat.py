@@ -19,7 +19,6 @@ from graph_engine.models.usage import CallFailed, Usage
 T = TypeVar("T", bound=BaseModel)
 
 _ID_LENGTH = 32
-_LONGEST_RAW = 100_000
 
 
 class BatchChat:
@@ -78,5 +77,5 @@ class BatchChat:
                 raise truncation.cut(read)
             return read_answer(completion, schema), usage
         except CallFailed as failure:
-            detail, raw = map(settings.address.scrub, (failure.detail, json.dumps(line.record)))
-            raise CallFailed(failure.cause, detail, raw[:_LONGEST_RAW]) from None
+            with_line = CallFailed(failure.cause, failure.detail, json.dumps(line.record))
+            raise with_line.storable(settings.address.scrub) from None

@@ -24,8 +24,6 @@ from graph_engine.models.usage import CallFailed, Usage
 T = TypeVar("T", bound=BaseModel)
 Read = TypeVar("Read")
 
-_LONGEST_RAW = 100_000
-
 
 class Endpoint:
     """Use it in `async with`. Calls are served in the order in which they come."""
@@ -169,5 +167,4 @@ class Endpoint:
         if self._outage.is_lasting(failure.cause):
             what = f"has failed every call for minutes ({failure.detail})"
             return stop(self.settings, what, "run again when the server is well")
-        scrub = self.settings.address.scrub
-        return CallFailed(failure.cause, scrub(failure.detail), scrub(failure.raw)[:_LONGEST_RAW])
+        return failure.storable(self.settings.address.scrub)

@@ -1,5 +1,6 @@
 """What calls cost, and how one call fails."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 
@@ -53,6 +54,8 @@ MAX_REPLY_BYTES = 8 * 2**20
 """For a model or an agent. It is far above any real reply, and every call in flight may hold this much."""
 
 
+_LONGEST_RAW = 100_000
+
 WAITING = "waiting"
 """The cause of a call whose request is in a batch. No finished run holds it."""
 
@@ -68,6 +71,10 @@ class CallFailed(Exception):
 
     def __str__(self) -> str:
         return f"{self.cause}: {self.detail}" if self.detail else self.cause
+
+    def storable(self, scrub: Callable[[str], str]) -> "CallFailed":
+        """With no key in it, and with only the start of a long reply."""
+        return CallFailed(self.cause, scrub(self.detail), scrub(self.raw)[:_LONGEST_RAW])
 
 
 def reply_too_large() -> CallFailed:
