@@ -24,7 +24,7 @@ from graph_engine.running.ray.handles import REPORT_SECONDS, WorkerHandle, stop_
 from graph_engine.running.ray.shares import left_of, share_of
 from graph_engine.running.ray.worker import Job, Report, endpoint_models, job_for
 from graph_engine.store.database import Store
-from graph_engine.store.runs import take_back
+from graph_engine.store.runs import require_run, take_back
 
 _WORKERS = 2
 _CHUNK = 64
@@ -172,6 +172,9 @@ class _Dispatch:
     def _retire(self, handle: WorkerHandle, error: GraphEngineError) -> None:
         """Others may go on when one worker's share of the budget is spent. Any other error stops them all."""
         if isinstance(error, InputError):
+            # A worker that starts after the run was deleted cannot tell this from having the wrong store.
+            with self._executor.store.reading() as connection:
+                require_run(connection, self._job.run)
             raise InputError(Problem("a Ray worker cannot go on:"), *error.problems)
         if not (spent := _SPENT.match(str(error))):
             raise error

@@ -6,6 +6,7 @@ import subprocess
 import sys
 import tempfile
 import threading
+import time
 from collections import Counter
 from itertools import count
 from pathlib import Path
@@ -128,7 +129,8 @@ def test_a_killed_workers_conversations_are_judged_by_others(cli, workers, postg
     def kill_one():
         os.kill(int(next(workers.iterdir()).name), signal.SIGKILL)
 
-    with judge_that(at=120, does=kill_one) as server:
+    # Each worker's part is over 100 calls, so neither has finished, however late the other starts.
+    with judge_that(at=100, does=kill_one) as server:
         run = ("run", *files(130, WITH_A_RULE), *on(server), "--json", "--concurrency", 4)
         on_ray = cli(*run, *ON_RAY, "--store", postgres, "--out", "ray.csv")
         paid_twice = len(server.requests) - 240
@@ -232,7 +234,10 @@ def test_a_projects_pattern_for_failed_calls_reaches_the_workers(project):
 def test_workers_store_nothing_of_a_forgotten_conversation_or_a_deleted_run(cli, postgres):
     def forget_one_in_flight():
         begun = sa.text("select id from transcripts order by id in (select id from judged)")
-        forget(store, store.rows(begun)[0].id)
+        deadline = time.monotonic() + 60
+        while not (rows := store.rows(begun)) and time.monotonic() < deadline:
+            time.sleep(0.02)  # Workers store what they have begun a moment after they ask about it.
+        forget(store, rows[0].id)
 
     def delete_the_newest():
         delete_run(store, list_runs(store)[0].id)
@@ -246,6 +251,18 @@ def test_workers_store_nothing_of_a_forgotten_conversation_or_a_deleted_run(cli,
             assert not store.rows(sa.text(f"select * from {table}"))
         with judge_that(at=20, does=forget_one_in_flight) as server:
             assert cli("run", *files(30), *on(server), *words).data["conversations"] == 29
+
+
+def test_a_run_that_is_deleted_before_a_worker_starts_is_said_to_be_deleted(project, server):
+    def delete_at_the_start(*_):
+        with Store("store.db") as store:
+            for run in list_runs(store):
+                delete_run(store, run.id)
+
+    options = {"model": "scripted", "base_url": server.url, "executor": "ray", "workers": 1}
+    with pytest.raises(graph_engine.InputError, match="was deleted while"):
+        graph_engine.run(*files(12), store="store.db", progress=delete_at_the_start, **options)
+    assert server.requests == []
 
 
 def test_workers_reach_a_provider_at_the_address_in_the_commands_environment(cli, monkeypatch):
