@@ -9,9 +9,11 @@ from html_to_markdown import ConversionOptions, PreprocessingOptions, convert
 _TAG = re.compile(r"</(?:p|div|span|li|[uo]l|b|i|em|strong|a|h[1-6]|td|table)>|<(?:br|p|li)\s*/?>", re.I)
 _ENTITY = re.compile(r"&(?:[a-zA-Z]+|#\d+|#x[0-9a-fA-F]+);")
 _TAG_NAME = re.compile(r"<(/?)([a-z][^\s/<>]*)", re.I)
+_QUOTE_NAME = re.compile(r"<(/?)(blockquote)(?![^\s/<>])", re.I)
 _UP_TO_A_VALUE = re.compile(r"""<[a-z](?:[^>"']|"[^"]*"|'[^']*')*=\s*""", re.I)
 _WITHIN_A_LINE = {"a", "b", "big", "em", "font", "i", "img", "small", "span", "strong", "u", "wbr"}
 _MOST_OPEN = 16
+_MOST_QUOTES = 100  # Each marks every line within it again, so the time grows with the cube of their depth.
 # A phone number may sit in a menu, and an answer in a folded panel, so neither is dropped.
 _OPTIONS = ConversionOptions(
     preprocessing=PreprocessingOptions(enabled=False),
@@ -25,7 +27,7 @@ _OPTIONS = ConversionOptions(
 
 def markdown(html: str) -> str:
     html = _with_open_ends_as_text(html.encode(errors="replace").decode())
-    result = convert(html, _OPTIONS)
+    result = convert(_flattened(html, _MOST_QUOTES, _QUOTE_NAME), _OPTIONS)
     # The converter drops all that lies more than 1,024 tags deep. With no tag left to nest, nothing does.
     for most in (_MOST_OPEN, 0):
         if any(str(warning.kind) == "depth_limit_exceeded" for warning in result.warnings):
@@ -46,7 +48,7 @@ def _with_open_ends_as_text(html: str) -> str:
     return html
 
 
-def _flattened(html: str, most: int) -> str:
+def _flattened(html: str, most: int, names: re.Pattern[str] = _TAG_NAME) -> str:
     """Past `most` open tags of one name, each further one becomes a tag that holds nothing."""
     depths = Counter[str]()
 
@@ -58,7 +60,7 @@ def _flattened(html: str, most: int) -> str:
             return tag[0]
         return "<wbr" if name in _WITHIN_A_LINE else "<br"
 
-    return _TAG_NAME.sub(rename, html)
+    return names.sub(rename, html)
 
 
 def cell_text(value: str) -> str:

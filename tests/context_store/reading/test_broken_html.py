@@ -17,6 +17,11 @@ def test_every_word_is_kept_however_many_tags_are_left_open(opening):
         assert re.findall(r"w(\d+)", text) == [str(n) for n in range(1100)]
 
 
+def test_quotes_are_marked_only_to_a_depth_of_a_hundred():
+    lines = markdown("<blockquote>word " * 500).splitlines()
+    assert max(line.count(">") for line in lines) == 100
+
+
 def test_what_follows_the_open_tags_keeps_its_form():
     rest = (
         '<h2>Returns</h2><script>x()</script><p>$19<sup>99</sup> <a href="/r">here</a>, 3<font>0</font></p>'
