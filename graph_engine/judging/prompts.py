@@ -4,10 +4,10 @@ evidence, question."""
 import json
 from collections.abc import Mapping
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 
-from jinja2 import StrictUndefined, Template, TemplateSyntaxError
+from jinja2 import StrictUndefined, TemplateSyntaxError
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from graph_engine.conversations.transcript import Conversation
@@ -34,6 +34,7 @@ _NAMES = (
     "audit",
 )
 _ENVIRONMENT = ImmutableSandboxedEnvironment(undefined=StrictUndefined, trim_blocks=True)
+_compiled = lru_cache(maxsize=64)(_ENVIRONMENT.from_string)
 
 
 class Templates:
@@ -41,15 +42,11 @@ class Templates:
 
     def __init__(self, sources: Mapping[str, str]) -> None:
         self.sources = dict(sources)
-        self._compiled: dict[str, Template] = {}
 
     @classmethod
     def find(cls) -> "Templates":
         """The working folder's own templates where it has them, else the shipped ones."""
         return cls({name: _read(_own(name) or SHIPPED / _FOLDER / f"{name}.j2") for name in _NAMES})
-
-    def __reduce__(self) -> tuple[type["Templates"], tuple[dict[str, str]]]:
-        return Templates, (self.sources,)
 
     def identity(self, *names: str) -> str:
         """Names the templates that make a prompt with these parts after the transcript."""
@@ -58,9 +55,7 @@ class Templates:
     def render(self, name: str, **values: object) -> str:
         where = str(_FOLDER / f"{name}.j2")
         try:
-            if name not in self._compiled:
-                self._compiled[name] = _ENVIRONMENT.from_string(self.sources[name])
-            return self._compiled[name].render(values)
+            return _compiled(self.sources[name]).render(values)
         except Exception as error:  # A template is the user's program, and can raise anything.
             line = error.lineno if isinstance(error, TemplateSyntaxError) else None
             fix = "mend it, or delete it to use the shipped one"

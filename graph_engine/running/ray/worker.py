@@ -1,6 +1,7 @@
 """One worker of a Ray cluster: the pipeline of a local run, fed a chunk at a time."""
 
 import asyncio
+import gc
 import pickle
 import sys
 import sysconfig
@@ -68,6 +69,7 @@ class Worker:
     """Ray keeps a constructor's arguments and logs what is raised: so it has none, and returns errors."""
 
     def __init__(self) -> None:
+        gc.set_threshold(50_000)  # The process is its own. By default, collecting slows the imports to come.
         self._stack = AsyncExitStack()
         self._pool: ModelPool | None = None
         self._run: str | None = None
