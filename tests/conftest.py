@@ -1,3 +1,4 @@
+import gc
 import os
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from tests.support.browser import browser  # noqa: F401
 from tests.support.measuring import Finished, as_marked
 from tests.support.providers import DUMMY_AWS, serve  # noqa: F401
 from tests.support.server import ScriptedServer
+from tests.support.shortcuts import _certificates_read_once, _empty_store, _stores_migrated_once  # noqa: F401
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=[HealthCheck.too_slow]
@@ -18,6 +20,15 @@ settings.load_profile("seeded")
 PUBLIC_DATA = Path(
     os.environ.get("GRAPH_ENGINE_DATA", Path(__file__).resolve().parents[2] / "shared" / "data")
 )
+
+
+def pytest_configure():
+    # As in the command. By default, the collector takes a tenth of the tests' time.
+    gc.set_threshold(50_000)
+
+
+def pytest_collection_finish():
+    gc.freeze()
 
 
 @pytest.fixture(scope="session")
