@@ -9,6 +9,7 @@ from fastapi.responses import HTMLResponse, RedirectResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from graph_engine.fingerprint import fingerprint
+from graph_engine.report.html.figures import coded
 from graph_engine.report.reviews import minute
 from graph_engine.report.tool_text import tool_text
 from graph_engine.web.access import SIGHTED, WORKERS, form_key
@@ -20,6 +21,7 @@ _TEMPLATES = Environment(
 _PARAGRAPH = re.compile(r"(?<=[.:?!])\n|\n(?=\s*(?:[-*•]|\d+[.)])\s|\n)")
 _PREFIX = re.compile(r"(/[\w.~@-]+)*", re.ASCII)
 _TEMPLATES.filters |= {
+    "coded": coded,
     "json": json.dumps,
     "minute": minute,
     "tool_text": tool_text,

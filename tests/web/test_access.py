@@ -77,6 +77,16 @@ def finish():
         reviewing.work(name, saying(lambda n: False))
 
 
+def test_names_in_errors_and_warnings_are_set_as_code_and_stay_text(site):
+    site.review.revoke("cy")
+    client = site.be("vi")
+    error = client.get("/samples/latest/item", params={"conversation": "<b>x"}).text
+    warned = client.get("/samples").text
+    assert "has no conversation <code>&lt;b&gt;x</code>" in error
+    assert "<code>review add NAME --role auditor</code>" in warned
+    assert "`" not in error + warned
+
+
 def test_the_table_of_roles_covers_every_route(site):
     routes = [route for module in (oversight, session, work) for route in module.router.routes]
     found = {(method, route.path) for route in routes for method in route.methods}
