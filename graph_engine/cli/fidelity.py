@@ -55,7 +55,7 @@ def fidelity(
     if html:
         from graph_engine.api.reporting import write_report
 
-        write_report(found, html, store=options.get("store"), encoder=options.get("encoder"))
+        write_report(found, html, store=options.get("store"))
     status = Status.FINE if found.passed else Status.FAILED
     return Output(found.to_dict(), show_fidelity(found), status, found.warnings)
 

@@ -34,11 +34,13 @@ def report(
 ) -> Output:
     """Write a run, or the diff of two, as one HTML page that needs no network."""
     from graph_engine.api.diffing import diff
-    from graph_engine.api.reporting import write_report
+    from graph_engine.api.reporting import Subject, write_report
 
-    subject = diff(run, new_run, **options) if new_run else run
+    subject: Subject = run
     if new_run:
-        options = {name: options.get(name) for name in ("store", "encoder")}  # The diff has used the others.
+        encoder = options.pop("encoder", None)  # It groups the page's gaps, and a diff has no use for it.
+        subject = diff(run, new_run, **options)
+        options = {"store": options.get("store"), "encoder": encoder}
     written = write_report(subject, out, business=business, transcripts=transcripts, lists=lists, **options)
     page, *tables = map(str, written)
     return Output({"report": page, "lists": tables}, "\n".join(f"Wrote {path}" for path in (page, *tables)))

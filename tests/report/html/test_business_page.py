@@ -66,6 +66,13 @@ def test_without_the_encoder_the_page_is_written_and_says_how_it_was_grouped(cli
             assert ("by their words alone" in said) == bool(flags)
 
 
+def test_the_page_of_two_runs_takes_an_encoder_too(cli):
+    for _ in range(2):
+        run_shops([asking("a", "Do you ship to Austria?"), asking("b", "Can you deliver to Austria?")])
+    done = cli("report", "latest~1", "latest", "--encoder", "context")
+    assert done.status == 0 and "by their words alone" in done.stderr
+
+
 def test_transcripts_are_an_option_of_a_business_page_only():
     with pytest.warns(IgnoredOptionWarning, match="without `business`"):
         write_report(run_shops([asking("a", "Tents?")]), transcripts=True)
