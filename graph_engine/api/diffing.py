@@ -13,7 +13,8 @@ from graph_engine.api.outputs import check_out, written
 from graph_engine.api.sync import wait_for
 from graph_engine.api.tags import resolve_tag
 from graph_engine.definitions.graph import Graph
-from graph_engine.diffing.diff import NDR_SUFFIX, Diff
+from graph_engine.diffing.diff import Diff
+from graph_engine.diffing.drop_gate import NDR_SUFFIX
 from graph_engine.diffing.gating import settle_gates
 from graph_engine.diffing.meaning import Meaning
 from graph_engine.diffing.ndr_gates import ndr_limits

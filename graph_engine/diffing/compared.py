@@ -3,8 +3,9 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from graph_engine.diffing.diff import Compared, Diff, RateChange
+from graph_engine.diffing.diff import Compared, Diff
 from graph_engine.diffing.inputs import Inputs
+from graph_engine.diffing.rate_change import RateChange
 
 
 def with_readings(found: Diff, same: int, inputs: Mapping[str, Inputs]) -> Diff:

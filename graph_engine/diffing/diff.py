@@ -9,178 +9,21 @@ from typing import Any, Literal
 import polars as pl
 
 from graph_engine.definitions.graph import Graph
-from graph_engine.diffing.broken import BrokenGate, Losses, Status
+from graph_engine.diffing.broken import BrokenGate, Losses
+from graph_engine.diffing.drop_gate import DropGate
+from graph_engine.diffing.rate_change import RateChange, SliceChange, Split
+from graph_engine.diffing.transitions import EXAMPLES, Flip, Transition
 from graph_engine.errors import refuse
 from graph_engine.judging.calls import Calls
 from graph_engine.logic.changes import Change
 from graph_engine.models.usage import Usage
-from graph_engine.results.gates import at_most
 from graph_engine.results.ndr_change import NdrChange
 from graph_engine.results.result import Result
-from graph_engine.stats.proportions import Interval
 from graph_engine.tables.files import write_table
-
-CAUSES = {
-    "logic": "the graph's logic changed",
-    "judge": "a judge was edited",
-    "context": "the business's facts changed",
-    "model": "the judging model or its prompt changed",
-    "conversation": "the conversation itself changed",
-    "unanswered": "a call failed or was not made, so it may not have changed at all",
-    "several": "more than one kind of difference bears on it",
-}
 
 Method = Literal["paired", "overlapping", "unpaired"]
 Compared = Literal["conversations", "metric", "both", "judging"]
 """What differs between the sides. With `judging`, at most the model, its answers or the facts do."""
-NDR_SUFFIX = ".ndr"
-"""After a name in `max_drop`, it limits the fall in that name's NDR."""
-_EXAMPLES = 3
-
-
-@dataclass(frozen=True)
-class Flip:
-    """A conversation that the two sides decide differently. A state of None is undecided."""
-
-    id: str
-    old: str | None
-    new: str | None
-    cause: str
-    """A key of `CAUSES`."""
-    reasons: tuple[str, ...]
-    """The edits and changed verdicts that matter to it, a phrase for each."""
-    rates: tuple[str, ...]
-    """The rates in which it counts differently."""
-
-    def to_dict(self) -> dict[str, Any]:
-        why = {"cause": self.cause, "reasons": list(self.reasons), "rates": list(self.rates)}
-        return {"id": self.id, "from": self.old, "to": self.new, **why}
-
-
-@dataclass(frozen=True)
-class Transition:
-    old: str | None
-    new: str | None
-    flips: tuple[Flip, ...]
-
-    @property
-    def count(self) -> int:
-        return len(self.flips)
-
-    @property
-    def examples(self) -> list[str]:
-        return [flip.id for flip in self.flips[:_EXAMPLES]]
-
-    def to_dict(self) -> dict[str, Any]:
-        return {"from": self.old, "to": self.new, "count": self.count}
-
-
-@dataclass(frozen=True)
-class RateChange:
-    """All as fractions, and None where a side has no data."""
-
-    old: float | None
-    new: float | None
-    delta: float | None
-    """`new` less `old`: each is the rate's value, over the conversations where it is known."""
-    bounds: Interval | None
-    """The change is within these however the unknown verdicts fall."""
-    interval: Interval | None
-    """95%, allowing for the unknown verdicts too."""
-    p_value: float | None
-    better: Literal["higher", "lower"]
-    caveat: Literal["same_conversations", "lost"] | None = None
-    """Why the change, however clear, does not show that the agent got better or worse."""
-
-    @property
-    def gain(self) -> Interval | None:
-        """The interval, turned so that more is better."""
-        if self.interval is None or self.better == "higher":
-            return self.interval
-        return -self.interval[1], -self.interval[0]
-
-    @property
-    def reading(self) -> Literal["better", "worse", "unclear"]:
-        """A caveat withdraws only `better`: a program that stops a release on `worse` must still stop."""
-        low, high = self.gain or (0, 0)
-        return "better" if low > 0 and not self.caveat else "worse" if high < 0 else "unclear"
-
-    def to_dict(self) -> dict[str, Any]:
-        ranges = {
-            "bounds": self.bounds and list(self.bounds),
-            "interval": self.interval and list(self.interval),
-        }
-        return asdict(self) | ranges | {"reading": self.reading}
-
-
-@dataclass(frozen=True)
-class Split:
-    """A change in a rate, or one slice's part of it."""
-
-    mix: float = 0.0
-    """From slices that both sides have growing and shrinking."""
-    within: float = 0.0
-    """From the rate moving inside slices."""
-    unshared: float = 0.0
-    """From slices that one side lacks, of which nothing tells whether it is mix or change."""
-
-
-@dataclass(frozen=True)
-class SliceChange:
-    values: Mapping[str, Any]
-    old: int
-    """Its complete conversations on the old side."""
-    new: int
-    small: bool
-    rates: Mapping[str, RateChange]
-    parts: Mapping[str, Split]
-
-    def to_dict(self) -> dict[str, Any]:
-        parts = {name: asdict(part) for name, part in self.parts.items()}
-        rates = {name: rate.to_dict() | parts.get(name, {}) for name, rate in self.rates.items()}
-        return {
-            "by": dict(self.values),
-            "old": self.old,
-            "new": self.new,
-            "small": self.small,
-            "rates": rates,
-        }
-
-
-@dataclass(frozen=True)
-class DropGate:
-    rate: str
-    limit: float
-    change: RateChange
-    slice: Mapping[str, Any] | None = None
-    whole: bool = False
-    """Whether the change is of both runs in full, where the diff's rates are of their shared part."""
-    unmeasured: bool = False
-    """Whether a judge was edited but not asked again, so that the change leaves its edit out."""
-    lost: Losses = field(default_factory=dict)
-    lenient: bool = False
-    """Whether it passes when it is inconclusive."""
-
-    @property
-    def passed(self) -> bool:
-        measured = self.change.gain is not None and not self.unmeasured
-        return self.status == "pass" or (self.status == "inconclusive" and self.lenient and measured)
-
-    @property
-    def status(self) -> Status:
-        if self.lost:
-            return "fail"
-        if self.change.gain is None:
-            return "inconclusive"
-        worst, best = self.change.gain
-        if at_most(-worst, self.limit):
-            return "inconclusive" if self.unmeasured else "pass"
-        return "inconclusive" if at_most(-best, self.limit) else "fail"
-
-    def to_dict(self) -> dict[str, Any]:
-        where = {"slice": self.slice, "whole": self.whole}
-        result = {"status": self.status, "passed": self.passed}
-        return {"rate": self.rate, "kind": "max_drop", "limit": self.limit, **where, **result}
 
 
 @dataclass(frozen=True)
@@ -310,7 +153,7 @@ class Diff:
             "changed": self.changed,
             "transitions": [move.to_dict() for move in self.transitions],
             "causes": self.causes,
-            "examples": [flip.to_dict() for move in self.transitions for flip in move.flips[:_EXAMPLES]],
+            "examples": [flip.to_dict() for move in self.transitions for flip in move.flips[:EXAMPLES]],
             "changed_in_rates_only": None if self.changed is None else len(self.rate_flips),
             "rates": {name: self.rates[name].to_dict() for name in sorted(self.rates)},
             "splits": {name: asdict(split) for name, split in self.splits.items()},

@@ -7,10 +7,10 @@ from typing import Any
 
 import polars as pl
 
-from graph_engine.diffing.diff import Flip
 from graph_engine.diffing.inputs import Inputs
 from graph_engine.diffing.meaning import Meaning
 from graph_engine.diffing.pairs import SIDES, column, on_both_sides
+from graph_engine.diffing.transitions import Flip
 from graph_engine.logic.decider import Decider
 from graph_engine.logic.decision import Decision
 from graph_engine.verdict import MINOR, Verdict, VerdictOrMinor, Verdicts, verdict_or_minor

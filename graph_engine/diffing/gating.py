@@ -3,7 +3,8 @@
 from dataclasses import replace
 
 from graph_engine.diffing.broken import BrokenGate, Losses
-from graph_engine.diffing.diff import Diff, DropGate
+from graph_engine.diffing.diff import Diff
+from graph_engine.diffing.drop_gate import DropGate
 from graph_engine.diffing.pairs import DiffOptions
 from graph_engine.results.gates import at_most, over_allowance
 from graph_engine.results.run_info import LEFT_OUT

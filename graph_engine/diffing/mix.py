@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import polars as pl
 
-from graph_engine.diffing.diff import SliceChange, Split
 from graph_engine.diffing.pairs import SIDES, column, on_side
+from graph_engine.diffing.rate_change import SliceChange, Split
 from graph_engine.diffing.rates import Changes, Share
 from graph_engine.results.slices import natural_order
 

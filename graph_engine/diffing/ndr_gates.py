@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Mapping
 
 from graph_engine.definitions.graph import Graph
-from graph_engine.diffing.diff import NDR_SUFFIX, DropGate, RateChange
+from graph_engine.diffing.drop_gate import NDR_SUFFIX, DropGate
+from graph_engine.diffing.rate_change import RateChange
 from graph_engine.errors import did_you_mean, refuse
 from graph_engine.results.ndr_change import NdrChange
 

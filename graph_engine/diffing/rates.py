@@ -9,11 +9,11 @@ import polars as pl
 from numpy.typing import NDArray
 
 from graph_engine.definitions.graph import RateDefinition
-from graph_engine.diffing.diff import RateChange
 from graph_engine.diffing.flips import verdicts_of
 from graph_engine.diffing.inputs import Inputs
 from graph_engine.diffing.meaning import Meaning
 from graph_engine.diffing.pairs import SIDES, column
+from graph_engine.diffing.rate_change import RateChange
 from graph_engine.logic.assumptions import VerdictValues
 from graph_engine.logic.decision import Outcome
 from graph_engine.logic.diagrams import within_limits

@@ -10,7 +10,8 @@ from graph_engine.definitions.graph import Graph
 from graph_engine.diffing.broken import BrokenGate, broken_gate
 from graph_engine.diffing.compared import with_readings
 from graph_engine.diffing.designs import changed_design_warnings, weight_warnings
-from graph_engine.diffing.diff import Diff, DropGate, Pairing, RateChange, SliceChange
+from graph_engine.diffing.diff import Diff, Pairing
+from graph_engine.diffing.drop_gate import DropGate
 from graph_engine.diffing.flips import find_flips, flipped
 from graph_engine.diffing.inputs import Inputs, Records, same_transcripts
 from graph_engine.diffing.losses import losses, missing_cases
@@ -24,6 +25,7 @@ from graph_engine.diffing.pairs import (
     on_both_sides,
     side_by_side,
 )
+from graph_engine.diffing.rate_change import RateChange, SliceChange
 from graph_engine.diffing.rates import Changes, doubly_unknown
 from graph_engine.errors import refuse
 from graph_engine.results.gates import require_rate

@@ -7,16 +7,10 @@ from typing import Any
 
 from graph_engine.definitions.graph import Graph
 from graph_engine.diffing.broken import BrokenGate
-from graph_engine.diffing.diff import (
-    CAUSES,
-    NDR_SUFFIX,
-    Diff,
-    DropGate,
-    Flip,
-    RateChange,
-    SliceChange,
-    Transition,
-)
+from graph_engine.diffing.diff import Diff
+from graph_engine.diffing.drop_gate import NDR_SUFFIX, DropGate
+from graph_engine.diffing.rate_change import RateChange, SliceChange
+from graph_engine.diffing.transitions import CAUSES, Flip, Transition
 from graph_engine.insights.figures import open_ended_rates
 from graph_engine.report import notes
 from graph_engine.report.gate_notes import broken_note, caveats

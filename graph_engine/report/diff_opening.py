@@ -3,7 +3,8 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from graph_engine.diffing.diff import CAUSES, Diff
+from graph_engine.diffing.diff import Diff
+from graph_engine.diffing.transitions import CAUSES
 from graph_engine.insights.answer import main_rate
 from graph_engine.report import diff_notes, opening
 from graph_engine.report.text import counted, listed, percent

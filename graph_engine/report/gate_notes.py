@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from graph_engine.diffing.broken import BrokenGate, Case
-from graph_engine.diffing.diff import Diff, DropGate
+from graph_engine.diffing.diff import Diff
+from graph_engine.diffing.drop_gate import DropGate
 from graph_engine.report.notes import lost_clause
 from graph_engine.report.text import counted
 

@@ -124,19 +124,19 @@ members:
     old new pairing flips rate_flips slices gates warnings equivalent edited_judges changed transitions
     causes splits passed failed_calls frame write(path) to_dict() old_graph new_graph edits witness decisive
     consequences rates calls usage
-  graph_engine.diffing.diff:DropGate:
+  graph_engine.diffing.drop_gate:DropGate:
     slice whole unmeasured status to_dict() rate limit change
-  graph_engine.diffing.diff:Flip:
+  graph_engine.diffing.transitions:Flip:
     to_dict() id old new cause reasons rates
   graph_engine.diffing.diff:Pairing:
     method shared only_old only_new
-  graph_engine.diffing.diff:RateChange:
+  graph_engine.diffing.rate_change:RateChange:
     gain reading to_dict() old new delta bounds interval p_value better
-  graph_engine.diffing.diff:SliceChange:
+  graph_engine.diffing.rate_change:SliceChange:
     to_dict() values old new small rates parts
-  graph_engine.diffing.diff:Split:
+  graph_engine.diffing.rate_change:Split:
     mix within unshared
-  graph_engine.diffing.diff:Transition:
+  graph_engine.diffing.transitions:Transition:
     count examples to_dict() old new flips
   graph_engine:InputError:
     __init__() problems

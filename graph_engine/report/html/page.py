@@ -11,7 +11,8 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from graph_engine.audits.fidelity.audit import Fidelity
-from graph_engine.diffing.diff import CAUSES, Diff
+from graph_engine.diffing.diff import Diff
+from graph_engine.diffing.transitions import CAUSES
 from graph_engine.insights.figures import never_assessed, rate_figures, uncorrected_figures
 from graph_engine.insights.overview import MOST_SLICES
 from graph_engine.insights.report_data import EXAMPLES, BusinessReportData, ReportData, RunReportData
