@@ -10,8 +10,7 @@ from graph_engine.api.storage import open_store
 from graph_engine.diffing.diff import Diff
 from graph_engine.errors import refuse
 from graph_engine.logic.decision import Outcome
-from graph_engine.report.diff_notes import gate_note
-from graph_engine.report.gate_notes import case_lines
+from graph_engine.report.gate_notes import case_lines, gate_note
 from graph_engine.report.notes import gate_sentence
 from graph_engine.report.text import printable
 from graph_engine.results.gates import Gate

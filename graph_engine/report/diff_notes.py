@@ -6,15 +6,11 @@ from dataclasses import astuple
 from typing import Any
 
 from graph_engine.definitions.graph import Graph
-from graph_engine.diffing.broken import BrokenGate
 from graph_engine.diffing.diff import Diff
-from graph_engine.diffing.drop_gate import NDR_SUFFIX, DropGate
 from graph_engine.diffing.rate_change import RateChange, SliceChange
 from graph_engine.diffing.transitions import CAUSES, Flip, Transition
 from graph_engine.insights.figures import open_ended_rates
 from graph_engine.report import notes
-from graph_engine.report.gate_notes import broken_note, caveats
-from graph_engine.report.ndr_changes import ndr_span
 from graph_engine.report.text import counted, percent, span
 from graph_engine.results.result import Result
 from graph_engine.stats.proportions import Interval
@@ -40,10 +36,10 @@ _MOST_SLICES = 5
 
 
 def title(diff: Diff) -> str:
-    return f"{_label(diff.old_graph, diff.old)} → {_label(diff.new_graph, diff.new)}"
+    return f"{side_label(diff.old_graph, diff.old)} → {side_label(diff.new_graph, diff.new)}"
 
 
-def _label(graph: Graph, result: Result | None) -> str:
+def side_label(graph: Graph, result: Result | None) -> str:
     return graph.label + (f" ({result.run.id})" if result and result.run else "")
 
 
@@ -222,34 +218,6 @@ def slice_rows(diff: Diff, rate: str) -> list[Row]:
 
 def spell_slice(values: Mapping[str, Any]) -> str:
     return ", ".join(f"{field}={'(none)' if value is None else value}" for field, value in values.items())
-
-
-def gate_rows(diff: Diff) -> Iterator[Row]:
-    yield from ([g.status, gate_note(g)] for g in diff.gates if not (g.slice and g.status == "pass"))
-    if tried := {spell_slice(gate.slice) for gate in diff.gates if gate.slice}:
-        yield ["", f"Tried on {counted(len(tried), 'slice')}; {len(diff.slices) - len(tried):,} too small."]
-
-
-def gate_note(gate: DropGate | BrokenGate) -> str:
-    return (broken_note(gate) if isinstance(gate, BrokenGate) else _drop_note(gate)) + caveats(gate)
-
-
-def _drop_note(gate: DropGate) -> str:
-    if gate.rate.endswith(NDR_SUFFIX):
-        return _ndr_gate_note(gate)
-    where = f" in {spell_slice(gate.slice)}" if gate.slice else ""
-    way = "fall" if gate.change.better == "higher" else "rise"
-    found = f"the change is {points_span(gate.change.interval)}" if gate.change.interval else "it has no data"
-    found = gate.whole * "with the conversations that only one run has, " + found
-    found += gate.unmeasured * ", without the edits to judges"
-    return f"{gate.rate}{where} may {way} by at most {gate.limit * 100:g} points; {found}"
-
-
-def _ndr_gate_note(gate: DropGate) -> str:
-    interval = gate.change.interval
-    found = f"the change is {ndr_span(interval)}" if interval else "these labels cannot measure it"
-    found += gate.unmeasured * ", without the edits to judges"
-    return f"the NDR of {gate.rate.removesuffix(NDR_SUFFIX)} may fall by at most {gate.limit:g}; {found}"
 
 
 def spending(diff: Diff) -> Iterator[str]:

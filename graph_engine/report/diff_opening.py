@@ -80,9 +80,9 @@ def _moves(diff: Diff) -> Iterator[str]:
     if not diff.flips:
         yield "No conversation changed its end state."
         return
-    move, causes = diff.transitions[0], Counter(flip.cause for flip in diff.flips)
+    move, causes = diff.transitions[0], list(diff.causes)
     part = f"{move.count:,} of them " * (move.count < len(diff.flips))
     why = "mostly because" if len(causes) > 1 else "because"
     way = f"from `{move.old or 'undecided'}` to `{move.new or 'undecided'}`"
-    cause = CAUSES[causes.most_common(1)[0][0]]
+    cause = CAUSES[causes[0]]
     yield f"{counted(len(diff.flips), 'conversation')} changed end state, {part}{way}, {why} {cause}."

@@ -6,7 +6,7 @@ from rich.text import Text
 from graph_engine.diffing.diff import Diff
 from graph_engine.report import diff_notes as notes
 from graph_engine.report import diff_opening, ndr_changes
-from graph_engine.report.gate_notes import case_rows
+from graph_engine.report.gate_notes import case_rows, gate_rows
 from graph_engine.report.notes import BOUNDS
 from graph_engine.report.terminal import Parts, show_opening
 from graph_engine.report.text import counted, grid, heading, indented, text
@@ -115,7 +115,7 @@ def _slices(diff: Diff) -> Parts:
 def _gates(diff: Diff) -> Parts:
     if diff.gates:
         yield heading("Gates")
-        yield grid([text(word, _COLOURS.get(word, "")), why] for word, why in notes.gate_rows(diff))
+        yield grid([text(word, _COLOURS.get(word, "")), why] for word, why in gate_rows(diff))
     if cases := list(case_rows(diff)):
         yield heading("Cases", f"the first {_MOST_CASES}; --json has all" * (len(cases) > _MOST_CASES))
         yield grid(cases[:_MOST_CASES])

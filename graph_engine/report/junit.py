@@ -5,8 +5,8 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 from graph_engine.diffing.broken import BrokenGate
 from graph_engine.diffing.diff import Diff
 from graph_engine.diffing.drop_gate import DropGate
-from graph_engine.report.diff_notes import gate_note, spell_slice
-from graph_engine.report.gate_notes import case_lines
+from graph_engine.report.diff_notes import spell_slice
+from graph_engine.report.gate_notes import case_lines, gate_note
 from graph_engine.report.text import printable
 
 _NOT_XML = dict.fromkeys((0xFFFE, 0xFFFF))

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from graph_engine.diffing.diff import Diff
 from graph_engine.report import diff_notes as notes
 from graph_engine.report import diff_opening, ndr_changes
-from graph_engine.report.gate_notes import CASE_HEADER, case_rows
+from graph_engine.report.gate_notes import CASE_HEADER, case_rows, gate_rows
 from graph_engine.report.text import printable
 
 _MARKUP = re.compile(r"[\\`*\[\]<>|~&$]|(?<![^\W_])_|_(?![^\W_])")
@@ -55,7 +55,7 @@ def _summary(diff: Diff) -> Iterator[str]:
         yield " ".join(map(_prose, [*diff_opening.unread(diff), *diff_opening.answer(diff)]))
         yield " ".join(map(_prose, diff_opening.trust(diff)))
     yield from map(_prose, notes.population(diff))
-    yield from _table(["gate", ""], notes.gate_rows(diff))
+    yield from _table(["gate", ""], gate_rows(diff))
     yield from _table(CASE_HEADER, case_rows(diff), plain)
     yield from (
         f"> **Warning:** {_prose('; '.join(one.splitlines()))}" for one in diff_opening.other_warnings(diff)

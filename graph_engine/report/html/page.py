@@ -27,7 +27,7 @@ from graph_engine.report import (
     opening,
 )
 from graph_engine.report.audits import audit_note, ndr_text
-from graph_engine.report.gate_notes import case_rows
+from graph_engine.report.gate_notes import case_rows, gate_note
 from graph_engine.report.html import charts, figures
 from graph_engine.report.html.drawing import draw_graph
 from graph_engine.report.html.figures import coded, signed, signed_span, words
@@ -138,6 +138,7 @@ def _environment() -> Environment:
         "diff_opening": diff_opening,
         "slice_label": slice_label,
         "case_rows": case_rows,
+        "gate_note": gate_note,
         "charts": charts,
         "figures": figures,
         "draw_graph": draw_graph,
