@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from rich.console import Group, RenderableType
 
-from graph_engine.report.text import grid, heading, percent, span, text
+from graph_engine.report.text import grid, heading, minute, percent, span, text
 from graph_engine.results.audit_status import AuditStatus
 from graph_engine.stats.proportions import Interval
 
@@ -55,9 +55,8 @@ def show_history(points: Sequence["FidelityPoint"]) -> RenderableType:
 
 def _row(point: "FidelityPoint") -> list[str]:
     bar = point.unmeasurable or "█" * round(_BAR * max(point.ndr or 0, 0))
-    time = point.at[:16].replace("T", " ")
     return [
-        time,
+        minute(point.at),
         point.run,
         point.labeller,
         f"{point.labels:,}",

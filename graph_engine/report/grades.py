@@ -9,10 +9,9 @@ from graph_engine.definitions.loading.calibration import FitEntry
 from graph_engine.fingerprint import short
 from graph_engine.insights.grades import lowest_first
 from graph_engine.judging.rubrics.grade import STATES, Grade
-from graph_engine.report.notes import spending
+from graph_engine.report.notes import left_out, spending
 from graph_engine.report.text import counted, grid, heading, indented, text
 from graph_engine.report.tool_text import tool_text
-from graph_engine.results.run_info import LEFT_OUT
 from graph_engine.scoring import calibration
 from graph_engine.scoring.scores import ScoredConversation, Scores
 from graph_engine.stats.alignment import TOLERANCE
@@ -57,8 +56,7 @@ def score_notes(scores: Scores) -> Iterator[str]:
         f"Levels: {origin.levels or 'by length'}. Relevance: {origin.relevance}. "
         f"Trials: {origin.trials}{audit}. Confidence is agreement between trials, not with people."
     )
-    if run.left_out:
-        yield f"Left out: {_causes(run.left_out, LEFT_OUT)}."
+    yield from left_out(run.left_out)
     yield from spending(run)
 
 
@@ -122,8 +120,7 @@ def show_calibration(fitted: calibration.Calibration) -> Group:
 
 
 def _calibration_notes(fitted: calibration.Calibration) -> Iterator[str]:
-    if fitted.left_out:
-        yield f"Left out: {_causes(fitted.left_out, calibration.LEFT_OUT)}."
+    yield from left_out(fitted.left_out, calibration.LEFT_OUT)
     if fitted.saved and fitted.fitted_for:
         yield f"Saved as {fitted.saved}, for {fitted.fitted_for.rubric} and {fitted.fitted_for.model}."
     elif not fitted.fitted_for:
@@ -141,10 +138,6 @@ def _title(scores: Scores) -> RenderableType:
     return text(
         f"{rubric.label} ({short(rubric.fingerprint)}) by {scores.origin.model}, {scores.run.id}", "bold"
     )
-
-
-def _causes(counts: Mapping[str, int], words: Mapping[str, str]) -> str:
-    return "; ".join(f"{count:,} {words.get(why, why)}" for why, count in counts.items())
 
 
 def said(turn: Turn) -> str:

@@ -8,7 +8,7 @@ from rich.console import Group, RenderableType
 
 from context_store.snapshots import Added, Contents, Diff, Snapshot
 from graph_engine.fingerprint import short
-from graph_engine.report.text import grid, heading, text
+from graph_engine.report.text import grid, heading, minute, text
 
 _SHOWN = 20
 _DIFF_STYLES = {"+": "green", "-": "red", "@": "dim"}
@@ -18,7 +18,7 @@ def show_runs(runs: Sequence[Mapping[str, Any]]) -> RenderableType:
     rows = [
         [
             run["run"],
-            run["started_at"][:16].replace("T", " "),
+            minute(run["started_at"]),
             f"{run['of']} ({short(run['fingerprint'])})",
             ", ".join(run["models"]),
             f"{run['conversations']:,}",

@@ -7,7 +7,7 @@ from graph_engine.insights.figures import never_assessed, open_ended_rates, rate
 from graph_engine.judging.calls import Calls
 from graph_engine.models.usage import Usage
 from graph_engine.models.usage import dollars as dollars
-from graph_engine.report.text import counted, listed, percent, span
+from graph_engine.report.text import counted, listed, minute, percent, span
 from graph_engine.results.gates import Gate
 from graph_engine.results.lost import spell_lost
 from graph_engine.results.result import Result
@@ -77,14 +77,14 @@ def population(result: Result) -> Iterator[str]:
 
 def _selection(run: RunInfo) -> Iterator[str]:
     ends = {"from": run.options.get("since"), "before": run.options.get("until")}
-    if period := ", ".join(f"{word} {time[:16].replace('T', ' ')}" for word, time in ends.items() if time):
+    if period := ", ".join(f"{word} {minute(time)}" for word, time in ends.items() if time):
         yield f"Started {period} UTC."
-    if run.left_out:
-        yield (
-            "Left out: "
-            + "; ".join(f"{n:,} {LEFT_OUT.get(why, why)}" for why, n in run.left_out.items())
-            + "."
-        )
+    yield from left_out(run.left_out)
+
+
+def left_out(counts: Mapping[str, int], words: Mapping[str, str] = LEFT_OUT) -> Iterator[str]:
+    if causes := "; ".join(f"{count:,} {words.get(why, why)}" for why, count in counts.items()):
+        yield f"Left out: {causes}."
 
 
 def spending(run: RunInfo) -> Iterator[str]:

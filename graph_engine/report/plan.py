@@ -10,9 +10,8 @@ from graph_engine.planning.lazy_guess import CHANCE_OF_NO
 from graph_engine.planning.plan import SPARE, Plan
 from graph_engine.planning.quotes import REPLY_TOKENS
 from graph_engine.report.authoring import graph_title
-from graph_engine.report.notes import dollars
+from graph_engine.report.notes import dollars, left_out
 from graph_engine.report.text import counted, grid, text
-from graph_engine.results.run_info import LEFT_OUT
 
 _COLUMNS = ("model", "calls", "reused", "tokens in", "tokens out", "cost")
 _WAYS = {"live": "every judge", "lazy": "--lazy", "batch": "--batch", "lazy_batch": "--lazy --batch"}
@@ -70,9 +69,7 @@ def _row(name: str, need: Need) -> list[str]:
 
 def _notes(plan: Plan) -> Iterator[str]:
     total = plan.total
-    if plan.left_out:
-        causes = (f"{count:,} {LEFT_OUT.get(why, why)}" for why, count in plan.left_out.items())
-        yield f"Left out: {'; '.join(causes)}."
+    yield from left_out(plan.left_out)
     if total.guessed_calls:
         yield (
             f"A guess: {counted(total.guessed_calls, 'call')} for asks that are not extracted yet, "

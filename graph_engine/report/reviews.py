@@ -6,7 +6,7 @@ from typing import Any
 
 from rich.console import Group, RenderableType
 
-from graph_engine.report.text import grid, heading, indented, percent, text
+from graph_engine.report.text import grid, heading, indented, minute, percent, text
 from graph_engine.review.adjudications import Adjudication, AdjudicationKind
 from graph_engine.review.golden import TIERS
 from graph_engine.review.items import ReviewItem
@@ -190,10 +190,6 @@ def workflow_listing(name: str, comparison: Data) -> Listing:
     unknown = f"; left out as unknown on some side: {comparison['left_out']:,}" * bool(comparison["left_out"])
     header = ["", "precision", "recall", "accuracy", "NDR"]
     return Listing(name, f"Audited conversations: {comparison['conversations']:,}{unknown}", header, rows)
-
-
-def minute(time: str) -> str:
-    return time[:16].replace("T", " ")
 
 
 def _done(done: int, pending: int) -> str:

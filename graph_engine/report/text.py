@@ -79,3 +79,7 @@ def listed(items: Sequence[str], word: str = "and") -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def minute(time: str) -> str:
+    return time[:16].replace("T", " ")

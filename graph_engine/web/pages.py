@@ -10,7 +10,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from graph_engine.fingerprint import fingerprint
 from graph_engine.report.html.figures import coded
-from graph_engine.report.reviews import minute
+from graph_engine.report.text import minute
 from graph_engine.report.tool_text import tool_text
 from graph_engine.web.access import SIGHTED, WORKERS, form_key
 
