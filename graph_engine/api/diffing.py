@@ -92,12 +92,12 @@ def diff(
     limits = ndr_limits(settings.max_drop)
     if labels is None:
         untried = _untried(limits, options)
-        found = _compare(old, new, verdicts, conversations, progress, options)
+        found = _compare(old, new, verdicts, conversations, progress, settings, _typed(options))
         return _finished(replace(found, warnings=(*found.warnings, *untried)), settings, out, junit)
     if verdicts is None and conversations is None and not (is_run(old) or is_run(new)):
         raise refuse("--labels has no verdicts to be compared with", _NEEDS_DATA)
     scoring = DiffLabels(labels, _graph(old, settings), _graph(new, settings), limits)
-    found = _compare(old, new, verdicts, conversations, progress, options)
+    found = _compare(old, new, verdicts, conversations, progress, settings, _typed(options))
     return _finished(scoring.added_to(found, settings.store), settings, out, junit)
 
 
@@ -146,11 +146,11 @@ def _compare(
     verdicts: str | Path | pl.DataFrame | None,
     conversations: Source | None,
     progress: Progress | None,
-    options: Mapping[str, Any],
+    settings: DiffOptions,
+    given: set[str],
 ) -> Diff:
-    given = _typed(options)
     _refuse_unused(given, {"fail_under", "fail_over"}, "in a diff", "use --max-drop RATE=X")
-    settings = _settings(options)
+    settings = _without_ndr_limits(settings)
     if verdicts is not None and conversations is not None:
         raise refuse("--verdicts and --conversations are both given", "leave out one")
     if is_run(old) or is_run(new):
@@ -177,7 +177,7 @@ def _compare(
 
 def plan_on_run(run: str, graph: GraphSource, progress: Progress | None, options: Mapping[str, Any]) -> Plan:
     """What the diff of a stored run and a graph would cost."""
-    given, settings = _typed(options), _ungated(_settings(options))
+    given, settings = _typed(options), _ungated(_without_ndr_limits(_resolved(options)))
     _refuse_unused(given, _READING, *_ON_A_RUN)
     with Store(settings.store, create=False) as store:
         stored = load_result(store, run).run
@@ -189,9 +189,8 @@ def _typed(options: Mapping[str, Any]) -> set[str]:
     return {name for name, value in options.items() if value is not None}
 
 
-def _settings(options: Mapping[str, Any]) -> DiffOptions:
-    """Without the limits on NDR, which are tried apart from those on rates."""
-    settings = _resolved(options)
+def _without_ndr_limits(settings: DiffOptions) -> DiffOptions:
+    """They are tried apart from the limits on rates."""
     of_rates = {name: limit for name, limit in settings.max_drop.items() if not name.endswith(NDR_SUFFIX)}
     return settings.model_copy(update={"max_drop": of_rates})
 
