@@ -69,9 +69,11 @@ def _with_examples(cases: Output, graph: "Graph", options: dict[str, Any]) -> Ou
     from graph_engine.report.text import text
 
     with showing_progress() as progress:
-        exam = try_judges(graph, progress=progress, **options)
-    ok = cases.data["ok"] and exam.ok
-    only_calls_failed = cases.data["ok"] and exam.count("error") and not exam.count("failed")
+        examples = try_judges(graph, progress=progress, **options)
+    ok = cases.data["ok"] and examples.ok
+    only_calls_failed = cases.data["ok"] and examples.count("error") and not examples.count("failed")
     status = Status.FINE if ok else Status.FAILED_CALLS if only_calls_failed else Status.FAILED
-    view = Group(text(cases.view), show_example_results(exam))
-    return Output({**cases.data, **exam.to_dict(), "ok": ok}, view, status, [*cases.warnings, *exam.warnings])
+    view = Group(text(cases.view), show_example_results(examples))
+    return Output(
+        {**cases.data, **examples.to_dict(), "ok": ok}, view, status, [*cases.warnings, *examples.warnings]
+    )

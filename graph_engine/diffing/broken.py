@@ -59,8 +59,7 @@ class BrokenGate:
     whole = False
 
     @property
-    def blind(self) -> bool:
-        """Whether it lacks the verdicts to pass."""
+    def _lacks_verdicts(self) -> bool:
         return self.unmeasured or not self.compared or len(self.broken) + len(self.unknown) > self.limit
 
     @property
@@ -68,11 +67,17 @@ class BrokenGate:
         if self.lost or len(self.broken) > self.limit:
             return "fail"
         at_most = len(self.broken) + len(self.unknown) + len(self.outside)
-        return "inconclusive" if self.blind or at_most > self.limit or (self.flaky and self.worse) else "pass"
+        return (
+            "inconclusive"
+            if self._lacks_verdicts or at_most > self.limit or (self.flaky and self.worse)
+            else "pass"
+        )
 
     @property
     def passed(self) -> bool:
-        return self.status == "pass" or (self.status == "inconclusive" and self.lenient and not self.blind)
+        return self.status == "pass" or (
+            self.status == "inconclusive" and self.lenient and not self._lacks_verdicts
+        )
 
     def to_dict(self) -> dict[str, Any]:
         own = {"rate": self.rate, "kind": "max_broken", "limit": self.limit, "slice": None, "whole": False}

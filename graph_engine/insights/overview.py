@@ -5,6 +5,7 @@ from datetime import date
 
 import polars as pl
 
+from graph_engine.definitions.graph import CAUSE_LEVELS
 from graph_engine.logic.causes import cause_parents, levels
 from graph_engine.logic.decision import Outcome
 from graph_engine.results.deciding import private
@@ -64,7 +65,7 @@ def cause_tree(result: Result, counts: dict[str, int]) -> tuple[Branch, ...]:
     graph, circuit = result.graph, result.decider.circuit
     level: dict[str, str] = dict(levels(graph))
     parents = dict(cause_parents(graph))
-    causes = {name for name in level if level[name] in ("L3", "L4", "L5")}
+    causes = {name for name in level if level[name] in CAUSE_LEVELS}
     tops = [name for name in level if level[name] == "L1" and name in graph.nodes]
     for state, wins in circuit.states.items():
         if top := next((name for name in tops if (~wins | circuit.named[name]).valid()), None):
@@ -77,13 +78,13 @@ def cause_tree(result: Result, counts: dict[str, int]) -> tuple[Branch, ...]:
             if parents[n] == parent
         ]
         return tuple(
-            sorted(found, key=lambda b: (b.level != "L2", b.level == "L1" and not _deep(b), -b.count))
+            sorted(found, key=lambda b: (b.level != "L2", b.level == "L1" and not _has_causes(b), -b.count))
         )
 
     return under(None)
 
 
-def _deep(branch: Branch) -> bool:
+def _has_causes(branch: Branch) -> bool:
     return any(child.level != "L2" for child in branch.children)
 
 

@@ -10,12 +10,12 @@ from graph_engine.running.example_results import MARKS, ExampleResult, ExampleRe
 from graph_engine.verdict import Judgment, Verdict
 
 
-def show_example_results(exam: ExampleResults) -> Group:
-    return Group(*_misses(exam), *_totals(exam))
+def show_example_results(results: ExampleResults) -> Group:
+    return Group(*_misses(results), *_totals(results))
 
 
-def _misses(exam: ExampleResults) -> Iterator[RenderableType]:
-    for name, tried in exam.judges.items():
+def _misses(results: ExampleResults) -> Iterator[RenderableType]:
+    for name, tried in results.judges.items():
         if missed := [one for one in tried if one.mark != "passed"]:
             yield heading(name)
             for one in missed:
@@ -30,14 +30,16 @@ def _miss(tried: ExampleResult) -> str:
     )
 
 
-def _totals(exam: ExampleResults) -> Iterator[RenderableType]:
+def _totals(results: ExampleResults) -> Iterator[RenderableType]:
     rows = [
-        [name, *(exam.count(mark, name) for mark in MARKS)] for name, tried in exam.judges.items() if tried
+        [name, *(results.count(mark, name) for mark in MARKS)]
+        for name, tried in results.judges.items()
+        if tried
     ]
     yield heading("Examples")
     yield grid(rows, ["judge", *(mark.replace("_", " ") for mark in MARKS)], right=[1, 2, 3, 4])
-    if untried := [name for name, tried in exam.judges.items() if not tried]:
+    if untried := [name for name, tried in results.judges.items() if not tried]:
         yield indented(f"With no examples: {', '.join(untried)}.", "yellow")
-    total = sum(map(len, exam.judges.values()))
-    yield text(f"\n{exam.count('passed'):,} of {total:,} examples passed.")
-    yield text(f"Judged by {', '.join(exam.models) or 'no model'}: {call_counts(exam.calls)}.")
+    total = sum(map(len, results.judges.values()))
+    yield text(f"\n{results.count('passed'):,} of {total:,} examples passed.")
+    yield text(f"Judged by {', '.join(results.models) or 'no model'}: {call_counts(results.calls)}.")

@@ -40,7 +40,6 @@ class Labels:
     names: tuple[str, ...]
     """What has labels. `state` holds the names of end states; the others hold verdicts, with `minor` for
     a minor `no`. Null is no label."""
-    weighted: bool = False
     warnings: Sequence[str] = ()
     clusters: Mapping[str, str] = field(default_factory=dict)
     """The `sample.cluster` of each conversation that has one."""
@@ -133,7 +132,6 @@ def read_labels(
     return Labels(
         rows,
         names,
-        bool(weight),
         warnings,
         _clusters(file, cluster, ids) if cluster else {},
         graph.with_severity,

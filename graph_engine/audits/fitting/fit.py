@@ -34,7 +34,6 @@ class JudgeFit:
     """Labels with no conversation, with no yes or no from either side, or among the judge's examples."""
     doubts: Sequence[str] = ()
     """Warnings about the table of labels."""
-    """What is amiss in the table of labels."""
 
     @property
     def better(self) -> bool:

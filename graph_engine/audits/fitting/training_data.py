@@ -59,10 +59,12 @@ def folds_of(training_data: Sequence[TrainingExample]) -> list[int]:
 
 def _score(judge_result: JudgeResult) -> float:
     """A verdict is the AND of its asks, so the lowest decides."""
-    return min(map(_lean, [answer.judgment for answer in judge_result.answers] or [judge_result.judgment]))
+    return min(
+        map(_judgment_score, [answer.judgment for answer in judge_result.answers] or [judge_result.judgment])
+    )
 
 
-def _lean(judgment: Judgment) -> float:
+def _judgment_score(judgment: Judgment) -> float:
     if judgment.score is not None:
         return judgment.score
     return -inf if judgment.verdict is Verdict.NO else inf
