@@ -16,7 +16,7 @@ from graph_engine.errors import did_you_mean, refuse
 from graph_engine.insights.overview import own_column
 from graph_engine.insights.shown_conversations import ShownConversations
 from graph_engine.logic.causes import levels
-from graph_engine.logic.structure import definitions, names_beneath
+from graph_engine.logic.structure import beneath, names_beneath
 from graph_engine.options.settings import RateOptions
 from graph_engine.results.result import Result
 from graph_engine.store.database import Store
@@ -54,11 +54,9 @@ def own_result(result: Result, business: str) -> Result:
 
 def own_rates(graph: Graph) -> list[str]:
     """The rates that a business can move: they read its data, and none of the model's defects."""
-    beneath = {name: frozenset({name}) for name in graph.judges}
-    for name, expression in definitions(graph).items():
-        beneath[name] = names_beneath(expression, beneath) | {name}
+    below = beneath(graph)
     data, defects = set(gap_judges(graph)), set(defect_names(graph) if levels(graph) else ())
-    reads = {name: names_beneath(rate.of, beneath) for name, rate in graph.rates.items()}
+    reads = {name: names_beneath(rate.of, below) for name, rate in graph.rates.items()}
     return [name for name, names in reads.items() if names & data and not names & defects]
 
 

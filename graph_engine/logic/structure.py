@@ -48,17 +48,30 @@ def parts(expression: Expression) -> Iterator[Expression]:
                 yield from parts(term)
 
 
-def names_beneath(expression: Expression, beneath: Mapping[str, frozenset[str]]) -> frozenset[str]:
-    """All that `beneath` lists for the names in an expression."""
-    return frozenset().union(*(beneath[name] for name in names_in(expression)))
+def names_beneath(expression: Expression, below: Mapping[str, frozenset[str]]) -> frozenset[str]:
+    """All that `below` lists for the names in an expression."""
+    return frozenset().union(*(below[name] for name in names_in(expression)))
+
+
+def beneath(graph: Graph) -> dict[str, frozenset[str]]:
+    """For each judge, node and end state: itself, and all the names that it reads, however indirectly."""
+    below = {name: frozenset({name, asked}) for name, asked in graph.asked_as.items()}
+    for name, expression in definitions(graph).items():
+        below[name] = names_beneath(expression, below) | {name}
+    return below
+
+
+def beneath_rates(graph: Graph) -> dict[str, frozenset[str]]:
+    below = beneath(graph)
+    return {
+        name: frozenset().union(*(names_beneath(part, below) for part in (rate.of, rate.among) if part))
+        for name, rate in graph.rates.items()
+    }
 
 
 def judges_beneath(graph: Graph) -> dict[str, frozenset[str]]:
     """For each judge, node and end state: the judges whose verdicts it rests on."""
-    beneath = {name: frozenset({asked}) for name, asked in graph.asked_as.items()}
-    for name, expression in definitions(graph).items():
-        beneath[name] = names_beneath(expression, beneath)
-    return beneath
+    return {name: below.intersection(graph.asked) for name, below in beneath(graph).items()}
 
 
 def judge_order(*graphs: Graph) -> list[str]:
@@ -88,7 +101,5 @@ def _sweep(judges: list[str], groups: list[list[str]]) -> list[str]:
 
 
 def _judge_groups(graph: Graph) -> set[frozenset[str]]:
-    judges = {name: frozenset({asked}) for name, asked in graph.asked_as.items()}
-    for name, expression in definitions(graph).items():
-        judges[name] = names_beneath(expression, judges)
+    judges = judges_beneath(graph)
     return {names_beneath(part, judges) for written in written_expressions(graph) for part in parts(written)}

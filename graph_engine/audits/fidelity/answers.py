@@ -8,12 +8,11 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from graph_engine.definitions.expression import names_in
 from graph_engine.definitions.graph import Graph
 from graph_engine.logic.assumptions import JUDGED, VerdictValues, readings
 from graph_engine.logic.circuit import Circuit
 from graph_engine.logic.diagrams import Diagram, truth, within_limits
-from graph_engine.logic.structure import definitions
+from graph_engine.logic.structure import beneath, beneath_rates
 from graph_engine.tables.labels import STATE
 from graph_engine.verdict import Verdict, from_columns, verdict_or_minor
 
@@ -30,23 +29,6 @@ class Answers:
 
     names: Mapping[str, Codes]
     rates: Mapping[str, Codes]
-
-
-def beneath(graph: Graph) -> dict[str, frozenset[str]]:
-    """Each name, with all the names that it reads, however indirectly."""
-    found = {name: frozenset({name, asked}) for name, asked in graph.asked_as.items()}
-    for name, expression in definitions(graph).items():
-        found[name] = frozenset({name}).union(*(found[read] for read in names_in(expression)))
-    return found
-
-
-def beneath_rates(graph: Graph) -> dict[str, frozenset[str]]:
-    below = beneath(graph)
-    parts = {name: filter(None, (rate.of, rate.among)) for name, rate in graph.rates.items()}
-    return {
-        name: frozenset().union(*(below[read] for part in written for read in names_in(part)))
-        for name, written in parts.items()
-    }
 
 
 def from_verdicts(circuit: Circuit, verdicts: pl.DataFrame, *, rates_only: bool = False) -> Answers:

@@ -7,7 +7,6 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field
 
-from graph_engine.audits.fidelity.answers import beneath, beneath_rates
 from graph_engine.audits.fidelity.disagreements import Disagreement, disagreement_table, find_disagreements
 from graph_engine.audits.fidelity.label_warnings import (
     label_warnings,
@@ -20,6 +19,7 @@ from graph_engine.audits.fidelity.rates import audit_rate, rank_judges
 from graph_engine.audits.fidelity.sample import Sample
 from graph_engine.audits.fidelity.scores import Score, score_names
 from graph_engine.errors import did_you_mean, refuse
+from graph_engine.logic.structure import beneath, beneath_rates
 from graph_engine.options.settings import Limits, StoreOptions
 from graph_engine.results.result import Result
 from graph_engine.store.database import Store

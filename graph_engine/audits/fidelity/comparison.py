@@ -5,7 +5,6 @@ from dataclasses import replace
 
 import polars as pl
 
-from graph_engine.audits.fidelity.answers import beneath, beneath_rates
 from graph_engine.audits.fidelity.changes import change_warnings, ndr_change, score_all
 from graph_engine.audits.fidelity.label_warnings import (
     judges_fitted_on,
@@ -18,6 +17,7 @@ from graph_engine.audits.fidelity.label_warnings import (
 from graph_engine.audits.fidelity.sample import Sample
 from graph_engine.definitions.graph import Graph
 from graph_engine.errors import refuse
+from graph_engine.logic.structure import beneath, beneath_rates
 from graph_engine.results.judged import read_judged
 from graph_engine.results.ndr_change import NdrChange
 from graph_engine.results.result import Result

@@ -4,10 +4,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from graph_engine.audits.fidelity.answers import UNLABELLED, Codes, beneath_rates
+from graph_engine.audits.fidelity.answers import UNLABELLED, Codes
 from graph_engine.audits.fidelity.sample import Sample
 from graph_engine.audits.fidelity.scores import FEW
 from graph_engine.logic.decision import Outcome
+from graph_engine.logic.structure import beneath_rates
 from graph_engine.results.deciding import private
 from graph_engine.results.summary import Rate
 from graph_engine.stats.confusion import Confusion, Flags, weighted_share

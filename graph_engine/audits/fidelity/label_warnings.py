@@ -6,11 +6,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from graph_engine.audits.example_turns import example_turns
-from graph_engine.audits.fidelity.answers import beneath
 from graph_engine.audits.fidelity.sample import Kinds, Sample
 from graph_engine.audits.fidelity.scores import FEW, Score
 from graph_engine.conversations.transcript import Conversation
 from graph_engine.definitions.graph import Graph
+from graph_engine.logic.structure import beneath
 from graph_engine.results.dominance import dominance_warning
 from graph_engine.stats.clusters import cluster_sums, dominance, effective_clusters
 from graph_engine.stats.confusion import Flags, Numbers

@@ -3,14 +3,13 @@
 from collections.abc import Collection, Mapping
 from typing import Any
 
-from graph_engine.audits.fidelity.answers import beneath, beneath_rates
 from graph_engine.definitions.expression import spell
 from graph_engine.definitions.graph import Graph
 from graph_engine.definitions.judge import Judge
 from graph_engine.fingerprint import fingerprint
 from graph_engine.judging.descriptions import takes_prompts
 from graph_engine.judging.prompts import templates_behind
-from graph_engine.logic.structure import definitions
+from graph_engine.logic.structure import beneath, beneath_rates, definitions
 
 Measured = Mapping[str, Any]
 """The fingerprint of the `logic`; and, by judge, those of the `judges` and of their `models`."""

@@ -5,10 +5,11 @@ from typing import Any
 
 import polars as pl
 
-from graph_engine.audits.fidelity.answers import UNLABELLED, beneath_rates, from_verdicts
+from graph_engine.audits.fidelity.answers import UNLABELLED, from_verdicts
 from graph_engine.audits.fidelity.correction import Correction, by_error_rates, by_sample
 from graph_engine.audits.fidelity.sample import Sample
 from graph_engine.audits.fidelity.scores import Score, score_rate
+from graph_engine.logic.structure import beneath_rates
 from graph_engine.stats.corrections import detectable_change
 from graph_engine.stats.proportions import Interval, Proportion
 

@@ -5,10 +5,10 @@ from dataclasses import asdict, dataclass
 from functools import partial
 from typing import Any
 
-from graph_engine.audits.fidelity.answers import beneath, beneath_rates
 from graph_engine.audits.fidelity.audit import Fidelity
 from graph_engine.audits.fidelity.measured import names_measured, rates_measured
 from graph_engine.definitions.graph import Graph
+from graph_engine.logic.structure import beneath, beneath_rates
 from graph_engine.stats.confusion import Confusion
 from graph_engine.stats.proportions import Interval, Proportion
 from graph_engine.store.audits import Audit, StoredAudit, read_audits, save_audits

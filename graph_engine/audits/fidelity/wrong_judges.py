@@ -3,10 +3,11 @@
 from collections.abc import Mapping
 from functools import cache
 
-from graph_engine.audits.fidelity.answers import NO, YES, beneath
+from graph_engine.audits.fidelity.answers import NO, YES
 from graph_engine.audits.fidelity.sample import Sample
 from graph_engine.logic.assumptions import readings
 from graph_engine.logic.diagrams import Diagram, within_limits
+from graph_engine.logic.structure import beneath
 from graph_engine.verdict import Verdict, verdict_or_minor
 
 Values = tuple[tuple[str, bool], ...]

@@ -3,8 +3,9 @@ from pathlib import Path
 import polars as pl
 import pytest
 
-from graph_engine import write_report
+from graph_engine import load_graph, write_report
 from graph_engine.errors import IgnoredOptionWarning
+from graph_engine.insights.business_report import own_rates
 from tests.support.shops import CONFLICT, asking, conflicting, run_shops, write_shops
 
 INTRODUCED = "This is John Smith at Via Roma 12, Milano. Do you stock CR2032 batteries?"
@@ -76,3 +77,19 @@ def test_the_page_of_two_runs_takes_an_encoder_too(cli):
 def test_transcripts_are_an_option_of_a_business_page_only():
     with pytest.warns(IgnoredOptionWarning, match="without `business`"):
         write_report(run_shops([asking("a", "Tents?")]), transcripts=True)
+
+
+def test_a_business_is_shown_no_rate_that_reads_a_defect_of_the_model_under_a_second_name():
+    Path("two_names.yaml").write_text("""
+name: two_names
+version: 1
+judges:
+  agreeing: {use: no_data_conflict@2, counts: major, level: L3}
+  grounded: {use: no_factual_hallucination@2, counts: major, level: L3}
+  wholly_agreeing: {use: no_data_conflict@2}
+  wholly_grounded: {use: no_factual_hallucination@2}
+rates:
+  of_the_data: {of: wholly_agreeing}
+  of_both: {of: agreeing and wholly_grounded}
+""")
+    assert own_rates(load_graph("two_names.yaml")) == ["of_the_data"]
