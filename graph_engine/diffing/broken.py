@@ -67,17 +67,13 @@ class BrokenGate:
         if self.lost or len(self.broken) > self.limit:
             return "fail"
         at_most = len(self.broken) + len(self.unknown) + len(self.outside)
-        return (
-            "inconclusive"
-            if self._lacks_verdicts or at_most > self.limit or (self.flaky and self.worse)
-            else "pass"
-        )
+        unsure = self._lacks_verdicts or at_most > self.limit or (self.flaky and self.worse)
+        return "inconclusive" if unsure else "pass"
 
     @property
     def passed(self) -> bool:
-        return self.status == "pass" or (
-            self.status == "inconclusive" and self.lenient and not self._lacks_verdicts
-        )
+        allowed = self.lenient and not self._lacks_verdicts
+        return self.status == "pass" or (self.status == "inconclusive" and allowed)
 
     def to_dict(self) -> dict[str, Any]:
         own = {"rate": self.rate, "kind": "max_broken", "limit": self.limit, "slice": None, "whole": False}

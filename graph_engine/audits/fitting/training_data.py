@@ -59,9 +59,8 @@ def folds_of(training_data: Sequence[TrainingExample]) -> list[int]:
 
 def _score(judge_result: JudgeResult) -> float:
     """A verdict is the AND of its asks, so the lowest decides."""
-    return min(
-        map(_judgment_score, [answer.judgment for answer in judge_result.answers] or [judge_result.judgment])
-    )
+    judgments = [answer.judgment for answer in judge_result.answers] or [judge_result.judgment]
+    return min(map(_judgment_score, judgments))
 
 
 def _judgment_score(judgment: Judgment) -> float:
