@@ -13,6 +13,7 @@ from graph_engine.errors import GraphEngineError, InputError, Problem, RunStoppe
 from graph_engine.judging.assignments import Assignments
 from graph_engine.logic.decider import Decider
 from graph_engine.models.bill import Bill
+from graph_engine.models.settings import EndpointSettings
 from graph_engine.models.usage import Usage, dollars
 from graph_engine.options.settings import Settings
 from graph_engine.running.intake import Intake, ReadyConversation
@@ -38,12 +39,13 @@ async def on_ray(
     store: Store, pool: ModelPool, run_assignments: list[Assignments], settings: Settings
 ) -> AsyncIterator["_RayExecutor"]:
     workers = settings.workers or _WORKERS
-    for model in (model for assignments in run_assignments for model in endpoint_models(assignments)):
+    for model in dict.fromkeys(model for one in run_assignments for model in endpoint_models(one)):
         if model.concurrency < workers:
             message = (
                 f"{workers} workers cannot share the concurrency of {model.concurrency} of `{model.name}`"
             )
             raise refuse(message, "lower --workers, or raise --concurrency")
+        await _warn_of_dropped_parameters(model.endpoint.settings)
     settings = settings.model_copy(update={"store": store.location})
     with cluster(settings.ray_address, workers):
         handles = [WorkerHandle(share_of(settings, index, workers)) for index in range(workers)]
@@ -203,6 +205,14 @@ class _Dispatch:
         self._work.calls += work.calls
         self._work.failures += work.failures
         self._work.disagreement += work.disagreement
+
+
+async def _warn_of_dropped_parameters(endpoint: EndpointSettings | None) -> None:
+    """A provider's transport does so when it is opened, but a worker's warnings never reach the user."""
+    if endpoint and endpoint.parameters and not endpoint.is_compatible:
+        from graph_engine.models.providers.transport import ProviderTransport
+
+        await ProviderTransport(endpoint).close()
 
 
 def _undercount(lost: int) -> Problem:

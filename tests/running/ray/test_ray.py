@@ -268,6 +268,7 @@ def test_a_run_that_is_deleted_before_a_worker_starts_is_said_to_be_deleted(proj
 def test_workers_reach_a_provider_at_the_address_in_the_commands_environment(cli, monkeypatch):
     with ProviderServer("anthropic", as_marked) as server:
         monkeypatch.setenv("ANTHROPIC_BASE_URL", server.url)
-        finished = cli("run", *files(14), *server.flags[:4], *ON_RAY, "--json")
+        finished = cli("run", *files(14), *server.flags[:4], *ON_RAY, "--json", "--param", "top_k=1")
+    assert finished.stderr.count("`top_k` is not sent") == 1
     assert finished.status == 0 and finished.data["usage"]["requests"] == len(server.requests) == 8
     assert {headers["Authorization"] for headers in server.headers} == {f"Bearer {KEY}"}
