@@ -5,7 +5,7 @@ import json
 import sys
 import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import wraps
@@ -59,7 +59,9 @@ def command(*groups: Flags) -> Callable[[Callable[..., Output]], Callable[..., N
     def decorate(function: Callable[..., Output]) -> Callable[..., None]:
         @wraps(function)
         def invoke(*, as_json: bool, **given: Any) -> None:
-            with _errors_printed(as_json), _warnings_printed(), reported_as_input():
+            # What a user's rule, model or agent prints must not get into `--json` or `--markdown`.
+            aside = redirect_stdout(sys.stderr)
+            with _errors_printed(as_json), _warnings_printed(), reported_as_input(), aside:
                 options = as_options({name: given.pop(name) for name in shared})
                 _protect_inputs(given)
                 _load_rules(options.pop("rules", ()))

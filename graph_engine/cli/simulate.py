@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, redirect_stdout
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -73,7 +73,7 @@ def play(
     from graph_engine.api.simulating import simulate_agent
     from graph_engine.report.simulations import show_simulation
 
-    with showing_progress("Simulating") as progress, _agent_running():
+    with showing_progress("Simulating") as progress, _resume_explained():
         simulation = simulate_agent(
             scenarios, agent, out=out, apart=apart, progress=progress, **_keywords(options)
         )
@@ -111,7 +111,7 @@ def gate(scenarios: _Scenarios, agent: _Agent, *, options: dict[str, Any]) -> Ou
     from graph_engine.api.simulating import gate_simulator
     from graph_engine.report.simulations import show_gate
 
-    with showing_progress("Simulating") as progress, _agent_running():
+    with showing_progress("Simulating") as progress, _resume_explained():
         result = gate_simulator(scenarios, agent, progress=progress, **_keywords(options))
     status = Status.FINE if result.passed else Status.FAILED
     if result.failed_judges or (result.passed and result.simulation.incomplete):
@@ -128,11 +128,9 @@ def _keywords(options: dict[str, Any]) -> dict[str, Any]:
 
 
 @contextmanager
-def _agent_running() -> Iterator[None]:
-    """What a Python agent prints must not get into `--json`."""
+def _resume_explained() -> Iterator[None]:
     try:
-        with redirect_stdout(sys.stderr):
-            yield
+        yield
     except KeyboardInterrupt:
         print("a simulation goes on only with --resume", file=sys.stderr)
         raise
