@@ -8,9 +8,9 @@ from graph_engine.diffing.inputs import Inputs
 from graph_engine.diffing.rate_change import RateChange
 
 
-def with_readings(found: Diff, same: int, inputs: Mapping[str, Inputs]) -> Diff:
+def with_readings(found: Diff, same: int, inputs: Mapping[str, Inputs], *, rules_edited: bool) -> Diff:
     """`same` ids have one transcript on both sides."""
-    found = replace(found, compared=_compared(found, same, inputs))
+    found = replace(found, compared=_compared(found, same, inputs, rules_edited))
 
     def read(rates: Mapping[str, RateChange]) -> dict[str, RateChange]:
         return {name: _with_caveat(found, change) for name, change in rates.items()}
@@ -19,9 +19,9 @@ def with_readings(found: Diff, same: int, inputs: Mapping[str, Inputs]) -> Diff:
     return replace(found, rates=read(found.rates) | _one_sided(found), slices=slices)
 
 
-def _compared(found: Diff, same: int, inputs: Mapping[str, Inputs]) -> Compared:
+def _compared(found: Diff, same: int, inputs: Mapping[str, Inputs], rules_edited: bool) -> Compared:
     assert found.pairing
-    metric = not found.equivalent or found.edited_judges
+    metric = not found.equivalent or found.edited_judges or rules_edited
     fields = any("conversation" in one.causes for judges in inputs.values() for one in judges.values())
     if found.pairing.method == "paired" and same >= found.pairing.shared and not fields:
         return "metric" if metric else "judging"

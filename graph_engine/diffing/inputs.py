@@ -59,6 +59,8 @@ class Records:
             )
             for name in self._judges
         }
+        before, after = (find_run(store, run).setup.get("rules", {}) for run in self._runs)
+        self.edited_rules = [rule for rule, digest in after.items() if before.get(rule, digest) != digest]
         self._edited = {name for name in self._judges if self._edit_is_read(name)}
         self.other_models = [name for name, (was, now) in self._models.items() if was and now and was != now]
 
@@ -89,7 +91,7 @@ class Records:
         for model in (model for side in self._models[name] for model in side):
             keys += judge_keys_read(model)
         old, new = self._judges[name]
-        return any(getattr(old, key) != getattr(new, key) for key in keys)
+        return new.rule in self.edited_rules or any(getattr(old, key) != getattr(new, key) for key in keys)
 
     def _differences(self, name: str, old: Row[Any], new: Row[Any]) -> Differences:
         before, after = self._judges[name]

@@ -103,7 +103,7 @@ def diff_results(old: Result, new: Result, options: DiffOptions, store: Store | 
         )
     if options.gate_slices and all(part.small for part in slices):
         warnings.append(f"no slice has {options.min_slice} conversations on both sides, so none was gated")
-    found = with_readings(found, unchanged, inputs)
+    found = with_readings(found, unchanged, inputs, rules_edited=bool(records and records.edited_rules))
     return replace(found, gates=tuple(gates), warnings=tuple(dict.fromkeys(warnings)))
 
 
@@ -177,6 +177,11 @@ def _confounded(found: Diff, records: Records) -> Iterator[str]:
         yield (
             f"the metric differs ({found.old_graph.label}, then {found.new_graph.label}) as well as the "
             "conversations, so a change may come from either; run one graph on both to tell"
+        )
+    for rule in records.edited_rules:
+        yield (
+            f"the code of the rule `{rule}` differs between the runs, so a change may come from the rule "
+            "and not from the agent; run both with the same code to tell"
         )
     if records.other_models:
         yield (

@@ -1,4 +1,4 @@
-"""A digest of the code of a user's rule, for a lock. Comments, layout and other rules do not move it."""
+"""A digest of the code of a user's rule. Comments, layout and other rules do not move it."""
 
 import ast
 import inspect
@@ -8,7 +8,7 @@ from typing import Any
 
 from graph_engine.definitions.graph import Graph
 from graph_engine.fingerprint import fingerprint, short
-from graph_engine.judging.rules import users_rule
+from graph_engine.judging.rules import Rule, users_rule
 
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 _DEEPEST = 6
@@ -16,9 +16,22 @@ _DEEPEST = 6
 
 def rule_digests(graph: Graph) -> dict[str, str]:
     """By name, for each of the graph's rules that is the user's own and can be found."""
+    return {name: short(fingerprint("rule", _meaning(rule, 0))) for name, rule in _own_rules(graph).items()}
+
+
+def source_digests(graph: Graph) -> dict[str, str]:
+    """Of the rules that are functions. Bound values are left out, since running a rule can change them."""
+    functions = {name: inspect.unwrap(rule) for name, rule in _own_rules(graph).items()}
+    return {
+        name: short(fingerprint("rule", _code(function)))
+        for name, function in functions.items()
+        if inspect.isfunction(function)
+    }
+
+
+def _own_rules(graph: Graph) -> dict[str, Rule]:
     names = sorted({use.judge.rule for use in graph.judges.values() if use.judge.rule})
-    rules = {name: rule for name in names if (rule := users_rule(name))}
-    return {name: short(fingerprint("rule", _meaning(rule, 0))) for name, rule in rules.items()}
+    return {name: rule for name in names if (rule := users_rule(name))}
 
 
 def _meaning(value: Any, depth: int) -> object:

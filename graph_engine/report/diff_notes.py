@@ -28,7 +28,7 @@ COMPARED = {
     "conversations": "The conversations differ, and the metric is the same.",
     "metric": "Only the metric differs. The conversations are the same, so the agent is no better or worse.",
     "both": "The conversations and the metric both differ, so a change may come from either.",
-    "judging": "The conversations and the metric are the same. Only the judging or the facts can differ.",
+    "judging": "The conversations and the metric are the same. Only judging, facts or weights can differ.",
 }
 
 _MOST_REASONS = 8

@@ -11,6 +11,7 @@ from graph_engine.definitions.judge import Judge
 from graph_engine.definitions.stored import dump_graph
 from graph_engine.errors import Problem, refuse
 from graph_engine.judging.assignments import Assignments
+from graph_engine.judging.rule_code import source_digests
 from graph_engine.logic.decider import Decider
 from graph_engine.models.bill import Bill
 from graph_engine.models.budget import Budget
@@ -86,6 +87,8 @@ async def record_runs(
         with ExitStack() as unfinished:
             for decider, assignments in graph_assignments:
                 subject, setup = _subject(decider.graph), _setup(assignments, pool, settings, tag)
+                if digests := source_digests(decider.graph):
+                    setup["rules"] = digests
                 ids = (item.conversation.id for item in intake)
                 run = unfinished.enter_context(stored_run(store, subject, setup, ids, len(intake), progress))
                 before = pool.budget.bill.copy()

@@ -20,6 +20,7 @@ def _length(conversation):
 
 
 def short(conversation):
+    print("judging")
     return _length(conversation) <= LIMITS["reply"]
 
 
@@ -99,6 +100,19 @@ def test_a_lock_covers_what_a_rule_runs_and_nothing_else(cli, old, new, moved):
     write("rules.py", RULES.replace(old, new) + "\n")
     finished = cli("check", "g.yaml", *FLAG)
     assert (finished.status, "the code of the rule `short` changed" in finished.stdout) == (moved, moved)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "compared"), [("20", "2000", "both"), ("return True", "return False", "conversations")]
+)
+def test_a_diff_says_when_a_rule_was_edited_between_two_runs(cli, old, new, compared):
+    cli("run", "g.yaml", "c.jsonl", *FLAG)
+    write("rules.py", RULES.replace(old, new))
+    write_conversations("worse.jsonl", [chat(id, agent="word " * 9) for id in "ab"])
+    cli("run", "g.yaml", "worse.jsonl", *FLAG)
+    found = cli("diff", "latest~1", "latest", "--json").data
+    assert found["compared"] == compared
+    assert ("the code of the rule `short` differs" in str(found["warnings"])) == (compared == "both")
 
 
 def within(limit, conversation):
