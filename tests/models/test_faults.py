@@ -182,14 +182,14 @@ def test_a_server_that_turns_every_request_away_stops_the_run(serve, monkeypatch
 
 def test_a_dripping_reply_meets_the_deadline(serve):
     with serve(lambda body: Reply(content=YES, drip=0.02)) as server:
-        assert ask(server.url, timeout=0.3).cause == "timeout"
+        assert ask(server.url, timeout=1).cause == "timeout"
 
 
 def test_the_deadline_covers_all_of_a_calls_tries_but_not_its_time_in_the_queue():
-    with ScriptedServer(lambda body: Reply(content="maybe", delay=0.2)) as server:
-        assert ask(server.url, timeout=0.5).cause == "timeout"
+    with ScriptedServer(lambda body: Reply(content="maybe", delay=0.6)) as server:
+        assert ask(server.url, timeout=1.5).cause == "timeout"
     with ScriptedServer(lambda body: YES, delay=0.05) as server:
-        assert ask_all(server.url, numbered(12), timeout=0.5, concurrency=1)[0] == [Answer(**YES)] * 12
+        assert ask_all(server.url, numbered(32), timeout=1.5, concurrency=1)[0] == [Answer(**YES)] * 32
 
 
 def test_cancelled_calls_leave_no_task_and_free_their_places(serve):

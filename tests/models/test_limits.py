@@ -27,11 +27,11 @@ def test_calls_are_served_in_the_order_in_which_they_came():
 
 
 def test_one_429_pauses_every_call_for_as_long_as_the_server_asks():
-    replies = in_turn(Reply(429, {"Retry-After": "0.4"}, "Slow down"), Reply(content=YES, delay=0.15), YES)
+    replies = in_turn(Reply(429, {"Retry-After": "1.5"}, "Slow down"), Reply(content=YES, delay=0.5), YES)
     with ScriptedServer(replies) as server:
-        answers, _ = ask_all(server.url, numbered(3), concurrency=2, timeout=0.39)
+        answers, _ = ask_all(server.url, numbered(3), concurrency=2, timeout=1.49)
     assert answers == [Answer(**YES)] * 3
-    assert min(server.times[2:]) - server.times[0] >= 0.4
+    assert min(server.times[2:]) - server.times[0] >= 1.5
 
 
 def test_a_wait_given_as_a_date_is_understood(serve):

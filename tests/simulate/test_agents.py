@@ -101,7 +101,7 @@ def test_an_agent_may_return_the_whole_history():
     ],
 )
 def test_a_python_agent_that_crashes_or_hangs_is_an_outage(agent, cause):
-    [one] = simulate_agent(scenarios(), agent, agent_timeout=0.2).apart
+    [one] = simulate_agent(scenarios(), agent, agent_timeout=0.2 if cause == "timeout" else 60).apart
     assert one.standing == "outage"
     assert cause in one.reason
 
