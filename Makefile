@@ -21,8 +21,9 @@ install: .venv/.base
 demo: .venv/.base
 	$(BIN)/graph-engine demo
 
+# A file's tests share one process, so that its browser or cluster is started once.
 test: .venv/.extra-test
-	$(BIN)/pytest --numprocesses auto --dist loadgroup --quiet
+	$(BIN)/pytest --numprocesses auto --dist loadfile --no-loadscope-reorder --quiet
 
 lint: .venv/.extra-test .venv/.extra-lint
 	$(BIN)/ruff check .

@@ -27,6 +27,13 @@ def pytest_configure():
     gc.set_threshold(50_000)
 
 
+def pytest_collection_modifyitems(items):
+    """The longest files go first, so that no process is left to finish one alone."""
+    items.sort(
+        key=lambda item: not item.nodeid.startswith(("tests/docs/", "tests/web/", "tests/running/ray/"))
+    )
+
+
 def pytest_collection_finish():
     gc.freeze()
 

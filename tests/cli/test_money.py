@@ -91,15 +91,16 @@ def test_the_sample_that_a_budget_buys_fits_it_and_a_larger_one_does_not(cli, pr
         assert cli("run", *words, *on(with_empty_cache), "--sample", sample + 3).status == 2
 
 
-def test_a_budget_holds_with_calls_in_flight_and_resuming_pays_for_nothing_twice(cli, provider):
-    words = ["run", *files(), *on(provider), "--max-cost", 0.25, "--json"]
-    stopped = cli(*words)
-    assert stopped.data["resumable"]
-    assert 0.22 < dollars(provider.billed) <= 0.25
-    assert provider.most_in_flight > 4
-    assert stopped.data["usage"]["cost"] == pytest.approx(dollars(provider.billed))
-    assert f"it spent ${dollars(provider.billed):.2f}" in stopped.stderr
-    assert (cli(*words).status, len(provider.requests)) == (0, 60)
+def test_a_budget_holds_with_calls_in_flight_and_resuming_pays_for_nothing_twice(cli):
+    with BillingServer(as_marked, delay=0.1) as provider:
+        words = ["run", *files(), *on(provider), "--max-cost", 0.25, "--json"]
+        stopped = cli(*words)
+        assert stopped.data["resumable"]
+        assert 0.22 < dollars(provider.billed) <= 0.25
+        assert provider.most_in_flight > 4
+        assert stopped.data["usage"]["cost"] == pytest.approx(dollars(provider.billed))
+        assert f"it spent ${dollars(provider.billed):.2f}" in stopped.stderr
+        assert (cli(*words).status, len(provider.requests)) == (0, 60)
 
 
 def test_a_model_that_reasons_at_length_does_not_overrun_the_budget(cli):

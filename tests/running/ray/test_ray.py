@@ -27,8 +27,6 @@ from tests.support.postgres import database, execute
 from tests.support.providers import ProviderServer
 from tests.support.server import Reply, ScriptedServer, error_reply, prompt_text
 
-pytestmark = pytest.mark.xdist_group("ray")
-
 KEY = "a-key-that-ray-must-not-keep"
 ON_RAY = ("--executor", "ray", "--api-key-env", "RAY_TEST_KEY")
 WITH_A_RULE = POLITE_AND_DONE.replace("judges:", "judges:\n  even: {question: Is it even, rule: even}")
