@@ -3,7 +3,7 @@ format: 1
 name: manners
 version: 1
 fitted_for: {rubric: manners@1, model: scripted, rubric_fingerprint: 'rubric:26d0f8d8b7084545e17914da3fc9117ebcf636c6def0852ddbacffef7860acd3',
-  model_fingerprint: 'endpoint:35af9891a274e308d6238e6ef7861014a217f9e59dc985cfe453a27bc4b13495', prompts_fingerprint: 'prompt:b970b9f23e7c218d04a6062923e956b89ffe4805158ed9b4082b0f11a1cc7537',
+  model_fingerprint: 'endpoint:570e4e385059fd110b538cc98f7db9e422ee9a6784e9f2f29bbac371fb24acde', prompts_fingerprint: 'prompt:b970b9f23e7c218d04a6062923e956b89ffe4805158ed9b4082b0f11a1cc7537',
   relevance: 'off', audit: false, trials: 3}
 criteria:
   tone:
