@@ -20,10 +20,10 @@ def ending(path: Path) -> str:
 
 
 @contextmanager
-def open_text(path: Path, newline: str | None = None) -> Iterator[TextIO]:
+def open_text(path: Path, newline: str | None = None, errors: str = "strict") -> Iterator[TextIO]:
     opener = gzip.open if path.suffix.lower() == ".gz" else open
     try:
-        with opener(path, "rt", encoding="utf-8-sig", newline=newline) as file:
+        with opener(path, "rt", encoding="utf-8-sig", newline=newline, errors=errors) as file:
             yield file
     except UnicodeDecodeError:
         raise not_utf8(path) from None

@@ -1,14 +1,11 @@
 """The records of a JSON file, one at a time and each with its line, however large the file."""
 
-import gzip
-import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
 from typing import Any, TextIO
 
-from context_store.files import not_utf8, unreadable
+from context_store.files import not_utf8, open_text
 from graph_engine.conversations import limits
 from graph_engine.conversations.content import is_item
 from graph_engine.conversations.messages import ROLE_KEYS, TEXT_KEYS, is_message
@@ -38,27 +35,15 @@ _INHERITED = {"simulations": "info", "samples": "eval"}
 
 def json_records(path: Path) -> Iterator[Placed | Problem]:
     """A bad line of JSON Lines is a Problem. A bad document raises: what follows the fault is unknown."""
-    with _opened(path) as file:
+    with open_text(path, errors="replace") as file:
         by_line = _is_json_lines(file, path)
-    with _opened(path, errors="surrogateescape" if by_line else "strict") as file:
+    with open_text(path, errors="surrogateescape" if by_line else "strict") as file:
         yield from _lines(file, str(path)) if by_line else _document(Cursor(file, str(path)))
 
 
 def starts_as_json(path: Path) -> bool:
-    with _opened(path) as file:
+    with open_text(path, errors="replace") as file:
         return file.read(CHUNK).lstrip().startswith(("{", "["))
-
-
-@contextmanager
-def _opened(path: Path, errors: str = "replace") -> Iterator[TextIO]:
-    opener = gzip.open if path.suffix.lower() == ".gz" else open
-    try:
-        with opener(path, "rt", encoding="utf-8-sig", errors=errors) as file:
-            yield file
-    except UnicodeDecodeError:
-        raise not_utf8(path) from None
-    except (OSError, EOFError, zlib.error) as error:
-        raise unreadable(path, error) from None
 
 
 def _is_json_lines(file: TextIO, path: Path) -> bool:
