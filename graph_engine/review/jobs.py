@@ -12,7 +12,7 @@ from graph_engine.review.golden import SETTLED_TIERS
 from graph_engine.review.items import ReviewItem, answers_to, read_items
 from graph_engine.review.people import stages_of
 from graph_engine.review.samples import Sample, find_sample
-from graph_engine.store.database import Store
+from graph_engine.store.database import Store, timestamp
 from graph_engine.store.reviews import jobs as stored_jobs
 from graph_engine.store.reviews import samples as stored_samples
 from graph_engine.store.reviews.jobs import Job
@@ -130,7 +130,7 @@ def _append(
         if reply.answer not in allowed:
             fix = f"answer {_listed(allowed or item.sample.design.judge)}"
             raise refuse(f"`{reply.answer}` for `{judge}` is not an answer that this sample asks for", fix)
-    now = stored_samples.timestamp()
+    now = timestamp()
     given = [Label(j, r.answer, stage, person.name, now, r.ambiguous, r.note) for j, r in replies.items()]
     stored_samples.append_labels(connection, item.sample.id, item.conversation, given)
 

@@ -19,7 +19,7 @@ from graph_engine.options.settings import Names
 from graph_engine.results.result import Result
 from graph_engine.results.stored import load_result
 from graph_engine.running.sampling import draw
-from graph_engine.store.database import Store
+from graph_engine.store.database import Store, timestamp
 from graph_engine.store.reviews import jobs as stored_jobs
 from graph_engine.store.reviews import samples as stored_samples
 from graph_engine.store.reviews.samples import Stage
@@ -71,7 +71,7 @@ def draw_sample(store: Store, run: str, design: Design) -> Sample:
     seed = earlier if design.seed is None else design.seed
     design = design.model_copy(update={"seed": seed, "judge": asked_judges(graph, design.judge)})
     rows = _items(_weights(result, design, seed), seed)
-    sample = Sample(f"sample-{secrets.token_hex(4)}", run, stored_samples.timestamp(), design, graph)
+    sample = Sample(f"sample-{secrets.token_hex(4)}", run, timestamp(), design, graph)
     form = fingerprint(
         "form", [[name, wording(judge), judge.evidence] for name, judge in sample.judges.items()]
     )

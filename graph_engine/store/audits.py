@@ -2,12 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from datetime import UTC, datetime
 from typing import Any
 
 from sqlalchemy import JSON, Boolean, Column, ForeignKey, Table, Text, delete, insert, select
 
-from graph_engine.store.database import Store
+from graph_engine.store.database import Store, timestamp
 from graph_engine.store.runs import require_run
 from graph_engine.store.schema import METADATA, runs
 
@@ -43,7 +42,7 @@ class StoredAudit(Audit):
 
 
 def save_audits(store: Store, found: Sequence[Audit]) -> None:
-    now = datetime.now(UTC).isoformat(timespec="microseconds")
+    now = timestamp()
     with store.writing(alone=True) as connection:
         for audit in found:
             require_run(connection, audit.run)

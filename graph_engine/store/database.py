@@ -6,6 +6,7 @@ import sqlite3
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from datetime import UTC, datetime, timedelta
 from functools import partial
 from importlib import import_module
 from operator import itemgetter
@@ -177,6 +178,10 @@ def in_pages(keys: Iterable[str], size: int = 500) -> Iterator[list[str]]:
     """Sorted, and few enough at a time for `IN`, since a statement takes only so many values."""
     ordered = sorted(keys)
     return (ordered[start : start + size] for start in range(0, len(ordered), size))
+
+
+def timestamp(later: timedelta = timedelta()) -> str:
+    return (datetime.now(UTC) + later).isoformat(timespec="microseconds")
 
 
 def _url(location: str) -> sa.URL:

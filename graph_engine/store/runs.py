@@ -5,7 +5,6 @@ import secrets
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from datetime import UTC, datetime
 from typing import Any
 
 from sqlalchemy import Connection, Row, Select, delete, exists, func, insert, select, update
@@ -13,7 +12,7 @@ from sqlalchemy import Connection, Row, Select, delete, exists, func, insert, se
 from graph_engine.definitions.graph import Graph
 from graph_engine.definitions.stored import restore_graph
 from graph_engine.errors import refuse
-from graph_engine.store.database import Store, in_pages
+from graph_engine.store.database import Store, in_pages, timestamp
 from graph_engine.store.forgotten import add_marks, take_marks
 from graph_engine.store.schema import answers, judged, runs, transcripts
 
@@ -60,7 +59,9 @@ _RECORD = select(*(runs.c[name] for name in RunRecord.__dataclass_fields__)).ord
 def start_run(store: Store, subject: Subject, setup: Mapping[str, Any]) -> str:
     run = f"run-{secrets.token_hex(4)}"
     with store.writing() as connection:
-        connection.execute(insert(runs), {"id": run, "started_at": _now(), "setup": setup, **vars(subject)})
+        connection.execute(
+            insert(runs), {"id": run, "started_at": timestamp(), "setup": setup, **vars(subject)}
+        )
         add_marks(connection, run, store.forgotten)
     return run
 
@@ -69,7 +70,7 @@ def finish_run(store: Store, run: str, outcome: Mapping[str, Any]) -> None:
     def write() -> None:
         with writing_to(store, run) as connection:
             connection.execute(
-                update(runs).where(runs.c.id == run).values(finished_at=_now(), outcome=outcome)
+                update(runs).where(runs.c.id == run).values(finished_at=timestamp(), outcome=outcome)
             )
             store.forgotten |= take_marks(connection, run)
 
@@ -206,7 +207,3 @@ def _pages(store: Store, query: Select[Any]) -> Iterator[Sequence[Row[Any]]]:
         if len(rows) < _PAGE:
             return
         page = first.where(judged.c.id > rows[-1].id)
-
-
-def _now() -> str:
-    return datetime.now(UTC).isoformat(timespec="microseconds")

@@ -8,8 +8,8 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Select, case, delete, exists, func, insert, select, update
 
-from graph_engine.store.database import insert_new
-from graph_engine.store.reviews.samples import Stage, timestamp
+from graph_engine.store.database import insert_new, timestamp
+from graph_engine.store.reviews.samples import Stage
 from graph_engine.store.reviews.schema import golden, golden_versions, handouts, items, jobs, labels, samples
 
 

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 
 from sqlalchemy import Connection, select, update
 
-from graph_engine.store.database import insert_new
-from graph_engine.store.reviews.samples import timestamp
+from graph_engine.store.database import insert_new, timestamp
 from graph_engine.store.reviews.schema import own_labels
 
 

@@ -8,7 +8,7 @@ from enum import StrEnum
 
 from sqlalchemy import Connection, Row, delete, insert, select, update
 
-from graph_engine.store.reviews.samples import timestamp
+from graph_engine.store.database import timestamp
 from graph_engine.store.reviews.schema import jobs, people, sessions
 
 

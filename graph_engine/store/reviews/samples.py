@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
 from enum import StrEnum
 from typing import Any
 
 from sqlalchemy import Connection, Row, delete, func, insert, select, update
 
+from graph_engine.store.database import timestamp
 from graph_engine.store.reviews.schema import golden, golden_versions, items, labels, own_labels, samples
 from graph_engine.store.schema import judged
 from graph_engine.verdict import VerdictOrMinor, verdict_or_minor
@@ -42,10 +42,6 @@ class GoldenLabel:
     tier: str
     weight: float | None
     """How many conversations it stands for; None unless it was audited by chance."""
-
-
-def timestamp(later: timedelta = timedelta()) -> str:
-    return (datetime.now(UTC) + later).isoformat(timespec="microseconds")
 
 
 def insert_sample(connection: Connection, sample: Mapping[str, Any], rows: Sequence[dict[str, Any]]) -> None:
